@@ -1,0 +1,1 @@
+"""A judge for springboard and platform diving."""
