@@ -1,0 +1,133 @@
+"""What a sheet says, and how its marks meet the videos and the dives found in them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from divescore.errors import DivescoreError
+from divescore.rules import Dive
+from divescore.sheet.matching import match_files, match_times
+
+# Times read off a player are a few seconds loose; dives from one board are further apart.
+LOOSE_TIME_S = 5.0
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One row of a sheet.
+
+    `dd` and `total` are None unless the sheet gives them. `score` is on the scale of one award.
+    A `failed` dive (all zeros) keeps its announced `dive`, but has no score and teaches nothing.
+    `extra` holds the other columns by lower-case heading.
+    """
+
+    line: int
+    file: str
+    entry_s: float | None = None
+    diver: str = ""
+    day: str = ""
+    dive: Dive | None = None
+    height_m: float | None = None
+    dd: float | None = None
+    score: float | None = None
+    awards: tuple[float, ...] = ()
+    total: float | None = None
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
+    failed: bool = False
+
+    @property
+    def labelled(self) -> bool:
+        """Whether a person said anything about the dive."""
+        return any((self.diver, self.dive, self.height_m, self.score, self.failed))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    marks: tuple[Mark, ...]
+    warnings: tuple[str, ...] = ()
+
+    def by_video(self, videos: Sequence[Path]) -> dict[Path, tuple[Mark, ...]]:
+        """The marks of each video that the sheet names, in the videos' order.
+
+        Rows that repeat one dive become one mark.
+        """
+        matches = match_files((mark.file for mark in self.marks), videos)
+        named, mistakes = defaultdict(list), []
+        for mark in self.marks:
+            found = matches[mark.file]
+            if len(found) == 1:
+                named[found[0]].append(mark)
+            elif mark.labelled:
+                several = f"several videos ({', '.join(video.as_posix() for video in found)})"
+                fault = f"{several}: add its folder or extension" if found else "no video"
+                mistakes.append((mark.line, f"line {mark.line}: {mark.file!r} matches {fault}"))
+        for marks in named.values():
+            mistakes += contradictions(marks)
+        refuse(self.path, mistakes)
+        return {video: _merge_repeats(named[video]) for video in videos if video in named}
+
+
+def pair_marks(marks: Sequence[Mark], entry_times_s: Sequence[float]) -> list[Mark | None]:
+    """The mark, if any, for each dive found in one video.
+
+    A mark without a time belongs to the video's only dive. Among several dives it gives its
+    diver, day and height to all, and its score and dive number to none.
+    """
+    marks = _merge_repeats(marks)
+    timed = match_times([mark.entry_s for mark in marks], entry_times_s, LOOSE_TIME_S)
+    paired = [marks[timed[at]] if at in timed else None for at in range(len(entry_times_s))]
+    untimed = next((mark for mark in marks if mark.entry_s is None), None)
+    if untimed is None:
+        return paired
+    if paired == [None]:
+        return [untimed]
+    shared = Mark(
+        untimed.line, untimed.file, diver=untimed.diver, day=untimed.day, height_m=untimed.height_m
+    )
+    return [_fill(mark, shared) if mark else shared for mark in paired]
+
+
+def contradictions(marks: Iterable[Mark]) -> list[tuple[int, str]]:
+    """Where the rows of one video say different things about the same dive, by line."""
+    said: dict[tuple[float | None, str], tuple[object, int]] = {}
+    found = []
+    for mark in marks:
+        labels = {
+            "score": 0 if mark.failed else mark.score,
+            "dive number": mark.dive,
+            "height": mark.height_m,
+            "diver": mark.diver.casefold() or None,
+        }
+        for label, value in labels.items():
+            if value is None:
+                continue
+            first, line = said.setdefault((mark.entry_s, label), (value, mark.line))
+            if first != value:
+                fault = f"gives line {line}'s dive another {label}"
+                advice = "delete one, or give each its time"
+                found.append((mark.line, f"line {mark.line}: {fault}: {advice}"))
+                break
+    return found
+
+
+def refuse(path: Path, mistakes: Sequence[tuple[int, str]]) -> None:
+    """Raise one error that lists all the mistakes by line, if there are any."""
+    if mistakes:
+        count = f"{len(mistakes)} mistake{'s' * (len(mistakes) > 1)}"
+        listed = (text for _, text in sorted(mistakes, key=lambda mistake: mistake[0]))
+        raise DivescoreError("\n  ".join((f"{path} has {count}:", *listed)))
+
+
+def _merge_repeats(marks: Iterable[Mark]) -> tuple[Mark, ...]:
+    merged: dict[float | None, Mark] = {}
+    for mark in marks:
+        merged[mark.entry_s] = _fill(merged[mark.entry_s], mark) if mark.entry_s in merged else mark
+    return tuple(merged.values())
+
+
+def _fill(mark: Mark, other: Mark) -> Mark:
+    """The mark with its blanks taken from the other."""
+    blanks = (part.name for part in fields(Mark) if getattr(mark, part.name) in (None, "", ()))
+    return replace(mark, **{name: getattr(other, name) for name in blanks})
