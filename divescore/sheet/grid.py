@@ -83,7 +83,7 @@ def _read_workbook(path: Path) -> Grid | None:
         for tab in workbook.sheets_metadata:
             if tab.visible != SheetVisibleEnum.Visible:
                 continue
-            cells = workbook.get_sheet_by_name(tab.name)
+            cells = workbook.get_sheet_by_name(tab.name, load_merged_cells=False)
             if cells.end and cells.end[0] > MAX_ROWS + MAX_TITLE_LINES:
                 raise _too_big(path)
             values = cells.to_python(skip_empty_area=False, preserve_errors=True)
