@@ -1,0 +1,17 @@
+"""The divescore command. Heavy libraries are imported late, so that usage errors answer at once."""
+
+import click
+
+from divescore.cli.evaluate import evaluate
+from divescore.cli.exits import Commands
+from divescore.cli.score import score
+
+
+@click.group(
+    cls=Commands,
+    commands=[score, evaluate],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="divescore", prog_name="divescore")
+def main() -> None:
+    """A judge for springboard and platform diving."""

@@ -1,0 +1,54 @@
+"""divescore evaluate"""
+
+from pathlib import Path
+
+import click
+
+from divescore.cli import exits, options
+from divescore.cli.progress import Watch
+from divescore.errors import DivescoreError
+from divescore.output import Destination
+from divescore.rules import Dive
+
+
+@click.command()
+@options.paths
+@options.sheet(required=True)
+@options.height
+@options.dive
+@options.venue
+@options.output
+@options.format
+@options.model
+@options.device
+def evaluate(
+    paths: tuple[Path, ...],
+    sheet: Path,
+    height_m: float | None,
+    dive: Dive | None,
+    venue: str | None,
+    output: Path | None,
+    format: str | None,
+    model: str | None,
+    device: str,
+) -> None:
+    """Measure agreement with the marks in a sheet.
+
+    The videos that the sheet marks are scored without sight of it. Each figure stands beside what
+    a trivial guess achieves.
+    """
+    from divescore.evaluate import evaluate, is_checkable, pair_rows
+    from divescore.output.figures import FigureWriter
+
+    options.check_announced(dive, height_m)
+    marks = options.read_marks(sheet, options.find_videos(paths))
+    videos = [video for video in marks if any(map(is_checkable, marks[video]))]
+    if not videos:
+        raise DivescoreError(f"{sheet} gives no score, dive or height for any of these videos")
+    writer = FigureWriter(Destination(output, format))
+    judge = options.load_judge(model, device, venue)
+    with Watch(videos) as watch:
+        rows = judge.score_videos(videos, dive=dive, height_m=height_m, progress=watch.reading)
+        pairs = pair_rows(marks, watch.rows(rows))
+    writer.write(evaluate(pairs))
+    exits.report_unreadable(watch.unreadable)

@@ -1,0 +1,49 @@
+"""divescore score"""
+
+from pathlib import Path
+
+import click
+
+from divescore.cli import exits, options
+from divescore.cli.progress import Watch
+from divescore.output import Destination, RowWriter
+from divescore.rules import Dive
+
+
+@click.command()
+@options.paths
+@options.height
+@options.dive
+@options.sheet(required=False)
+@options.venue
+@options.output
+@options.format
+@options.model
+@options.device
+def score(
+    paths: tuple[Path, ...],
+    height_m: float | None,
+    dive: Dive | None,
+    sheet: Path | None,
+    venue: str | None,
+    output: Path | None,
+    format: str | None,
+    model: str | None,
+    device: str,
+) -> None:
+    """Score every dive in videos and folders of videos.
+
+    There is one row for each dive, and one for each file without a dive. The exit code is 1 if a
+    file could not be read.
+    """
+    options.check_announced(dive, height_m)
+    videos = options.find_videos(paths)
+    marks = options.read_marks(sheet, videos) if sheet else None
+    writer = RowWriter(Destination(output, format), videos)
+    judge = options.load_judge(model, device, venue)
+    with Watch(videos) as watch:
+        rows = judge.score_videos(
+            videos, dive=dive, height_m=height_m, marks=marks, progress=watch.reading
+        )
+        writer.write(watch.rows(rows))
+    exits.report_unreadable(watch.unreadable)
