@@ -1,0 +1,78 @@
+"""Which files to read, in which order, and why one cannot be opened."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from divescore.errors import DivescoreError
+
+VIDEO_SUFFIXES = frozenset(
+    {".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".f4v"}
+    | {".mkv", ".webm", ".avi", ".divx", ".wmv", ".asf", ".flv", ".ogv", ".mxf", ".dv"}
+    | {".mts", ".m2ts", ".m2t", ".ts", ".mpg", ".mpeg", ".m2v", ".vob", ".mod", ".tod"}
+    | {".h264", ".264", ".h265", ".265", ".hevc"}
+)
+# Folders that systems fill with copies and previews, without hiding them behind a dot.
+SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"})
+
+
+class UnreadableVideo(DivescoreError):
+    """A file gives no pictures. The message says why, without naming the file."""
+
+
+def list_videos(paths: Iterable[Path]) -> list[Path]:
+    """The named files and the videos under the named folders, each once, in natural order.
+
+    A folder that cannot be listed stays as an entry, so that opening it gives the reason.
+    """
+    seen: set[str] = set()
+    return [video for path in paths for video in _walk(path, seen)]
+
+
+def check_readable(path: Path) -> None:
+    """Raise UnreadableVideo unless `path` is an ordinary file that can be read and has content."""
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            next(path.iterdir(), None)
+            raise UnreadableVideo("this is a folder, not a video")
+        if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+            raise UnreadableVideo("this is not an ordinary file")
+        if status.st_size == 0:
+            raise UnreadableVideo("the file is empty; copy it from the camera again")
+        path.open("rb").close()
+    except FileNotFoundError:
+        raise UnreadableVideo("the file does not exist, or is a link to one that moved") from None
+    except PermissionError:
+        raise UnreadableVideo("you do not have permission to read it") from None
+    except OSError as error:
+        raise UnreadableVideo(f"it cannot be opened ({error.strerror})") from None
+
+
+def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
+    target = os.path.realpath(path)
+    if target in seen:
+        return
+    seen.add(target)
+    try:
+        children = sorted(path.iterdir(), key=_natural_key)
+    except OSError:  # a file, or a folder that cannot be listed
+        yield path
+        return
+    for child in children:
+        if _wanted(child):
+            yield from _walk(child, seen)
+
+
+def _wanted(path: Path) -> bool:
+    if path.name.startswith(".") or path.name in SYSTEM_FOLDERS:
+        return False
+    # Unlike Path.is_dir, this does not raise inside a folder that may be listed but not entered.
+    return path.suffix.lower() in VIDEO_SUFFIXES or os.path.isdir(path)  # noqa: PTH112
+
+
+def _natural_key(path: Path) -> tuple[list[int | str], str]:
+    parts = re.split(r"(\d+)", path.stem.casefold())
+    return [int(part) if part.isdecimal() else part for part in parts], path.name

@@ -1,0 +1,98 @@
+"""A decoded frame as a player would show it, but small and without black bars."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.sidedata.sidedata import Type as SideData
+from av.video.reformatter import VideoReformatter
+
+from divescore.video import hdr
+
+LONG_SIDE_PX = 640  # keeps a distant diver's limbs, and 12 s of frames near 250 MB
+BAR_LEVEL = 12  # compression leaves black bars a few levels above zero
+LIT_LEVEL = 16  # a mean below this may be a fade-in, whose dark edges are not bars
+BAR_SHARE = (0.04, 0.4)  # of the side: a thinner bar costs nothing, a wider one leaves no picture
+
+
+class Converter:
+    """Converts the frames of one stream, keeping its scaler and its black bars between them."""
+
+    def __init__(self, pixel_aspect: float) -> None:
+        self._pixel_aspect = pixel_aspect
+        self._scaler = VideoReformatter()
+        self._field_filters: dict[tuple[int, int, str], av.filter.Graph] = {}
+        self._bars: tuple[float, float] | None = None
+
+    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
+        """(H, W, 3) uint8 RGB: upright, square pixels, SDR."""
+        pixels = self._without_bars(frame)
+        if self._bars is None and pixels.mean() > LIT_LEVEL:
+            self._bars = _measure_bars(pixels)
+            if any(self._bars):
+                pixels = self._without_bars(frame)
+        return np.ascontiguousarray(_upright(pixels, frame))
+
+    def _without_bars(self, frame: av.VideoFrame) -> np.ndarray:
+        top, left = self._bars or (0.0, 0.0)
+        width, height = frame.width * self._pixel_aspect, frame.height
+        scale = min(1, LONG_SIDE_PX / max(width * (1 - 2 * left), height * (1 - 2 * top)))
+        columns, rows = max(round(width * scale), 1), max(round(height * scale), 1)
+        pixels = self._rgb(frame, columns, rows)
+        y, x = round(rows * top), round(columns * left)
+        # Only the outer halves are watched, because the picture's edge rings into the bars.
+        outer = (pixels[: y // 2 : 4, ::4], pixels[::4, : x // 2 : 4])
+        outer += (pixels[rows - y // 2 :: 4, ::4], pixels[::4, columns - x // 2 :: 4])
+        if any(bar.size and bar.mean() > BAR_LEVEL for bar in outer):
+            self._bars = None
+            return self._without_bars(frame)
+        return pixels[y : rows - y, x : columns - x][:LONG_SIDE_PX, :LONG_SIDE_PX]
+
+    def _rgb(self, frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
+        transfer = frame.color_trc
+        is_hdr = transfer in (hdr.PQ, hdr.HLG)
+        pixels = self._scaler.reformat(
+            self._one_field(frame) if frame.interlaced_frame else frame,
+            width,
+            height,
+            "rgb48le" if is_hdr else "rgb24",
+            interpolation="AREA",
+            threads=1,
+        ).to_ndarray()
+        return hdr.to_sdr(pixels, transfer) if is_hdr else pixels
+
+    def _one_field(self, frame: av.VideoFrame) -> av.VideoFrame:
+        """The two fields show different moments, and their combs would survive scaling."""
+        key = (frame.width, frame.height, frame.format.name)
+        if key not in self._field_filters:
+            graph = av.filter.Graph()
+            source = graph.add_buffer(
+                width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1)
+            )
+            graph.link_nodes(source, graph.add("field"), graph.add("buffersink")).configure()
+            self._field_filters = {key: graph}
+        self._field_filters[key].vpush(frame)
+        return self._field_filters[key].vpull()
+
+
+def _measure_bars(pixels: np.ndarray) -> tuple[float, float]:
+    """The share of the height and of the width that each of a pair of black bars covers."""
+    lit = pixels.max(axis=2) > 2 * BAR_LEVEL
+    shares = []
+    for line in (lit.any(axis=1), lit.any(axis=0)):
+        before, after = int(line.argmax()), int(line[::-1].argmax())
+        share = min(before, after) / len(line)
+        centred = abs(before - after) < BAR_SHARE[0] * len(line)
+        shares.append(share if centred and BAR_SHARE[0] < share < BAR_SHARE[1] else 0.0)
+    return shares[0], shares[1]
+
+
+def _upright(pixels: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
+    """Apply the display matrix, which may mirror the picture as well as turn it."""
+    matrix = frame.side_data.get(SideData.DISPLAYMATRIX)
+    if matrix is None:
+        return pixels
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    if abs(b) > abs(a):
+        pixels, a, d = pixels.swapaxes(0, 1), c, b
+    return pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]

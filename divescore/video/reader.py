@@ -1,0 +1,193 @@
+"""Stream a video file's frames, timed as a player shows them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+from av.container import InputContainer
+
+from divescore.video.files import UnreadableVideo, check_readable
+from divescore.video.picture import Converter
+
+MAX_SIDE_PX = 8192  # 8K; the decoder alone needs gigabytes beyond it
+MIN_INTERVAL_S = 0.03  # about 30 frames a second, with room for rounded timestamps
+REPEAT_LEVEL = 5  # no patch of a repeated frame differs by more, even after compression
+HOLD_S = 0.5  # a picture that never changes is still given this often, so that time moves on
+SHORTFALL_S = 0.5  # whole files end within this of the length in their header
+JUMP_S = 10.0  # in a stream whose clock may restart, players close up a longer gap
+USUAL_RATE = 30
+
+# Only containers that hold their own pictures: a playlist could name other files or addresses.
+_OPEN_OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,rm,nut,gif,ivf,obu,"
+    "h264,hevc,m4v,mpegvideo,yuv4mpegpipe",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """`pixels` is (H, W, 3) uint8 RGB; `time_s` counts from the file's first frame."""
+
+    time_s: float
+    pixels: np.ndarray
+
+
+class Video:
+    """An open video file, to be read once from start to end.
+
+    Opening, or reading a file that gives no frame at all, raises UnreadableVideo. Damage
+    part-way raises nothing: what can be decoded is given, and `damage` then says where it began.
+    """
+
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self._container = _open(Path(path))
+        try:
+            self._stream = _picture_stream(self._container)
+        except UnreadableVideo:
+            self.close()
+            raise
+        self._stream.codec_context.thread_count = threads
+        self._stream.codec_context.thread_type = "AUTO"
+        self._interval_s = 1 / float(self._stream.guessed_rate or USUAL_RATE)
+        self._time_s = 0.0
+        self.duration_s = self._stated_duration_s()
+        self.damage: str | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._container.close()
+
+    def frames(self) -> Iterator[Frame]:
+        """Small upright frames, at most about 30 a second, without repeats."""
+        convert = Converter(float(self._stream.sample_aspect_ratio or 1))
+        converted_s = given_s = -math.inf
+        given = np.empty(0)
+        for time_s, frame in self._timed():
+            if time_s - converted_s < MIN_INTERVAL_S:
+                continue
+            converted_s = time_s
+            _check_size(frame.width, frame.height)
+            try:
+                pixels = convert(frame)
+            except av.FFmpegError:
+                self._note_damage()
+                continue
+            patches = _patches(pixels)
+            if time_s - given_s >= HOLD_S or not _repeats(patches, given):
+                given_s, given = time_s, patches
+                yield Frame(time_s, pixels)
+        if not given.size:
+            raise UnreadableVideo("none of its pictures can be decoded; copy or export it again")
+
+    def _timed(self) -> Iterator[tuple[float, av.VideoFrame]]:
+        # AVI stores only the decoding order, so its presentation times are shuffled guesses.
+        by_decoding_order = self._container.format.name == "avi"
+        may_restart = self._container.format.flags & av.format.Flags.ts_discont.value
+        longest_s = JUMP_S if may_restart else math.inf
+        tick_s = float(self._stream.time_base or 0)
+        last_s = None
+        for frame in self._decoded():
+            stamp = frame.dts if by_decoding_order else frame.pts
+            stamp_s = (last_s or 0) + self._interval_s if stamp is None else stamp * tick_s
+            if last_s is not None:
+                step_s = stamp_s - last_s
+                self._time_s += step_s if 0 < step_s < longest_s else self._interval_s
+            last_s = stamp_s
+            yield self._time_s, frame
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        reached_s = 0.0
+        try:
+            # Sound counts towards the stated length, so every stream is followed to its end.
+            for packet in self._container.demux():
+                stamp = packet.dts if packet.pts is None else packet.pts
+                if stamp is not None and packet.time_base:
+                    end_s = float((stamp + (packet.duration or 0)) * packet.time_base)
+                    reached_s = max(reached_s, end_s)
+                if packet.size and packet.stream.index == self._stream.index:
+                    yield from self._decode(packet)
+        except (av.FFmpegError, IndexError):  # PyAV's IndexError: garbage read as a new stream
+            self._note_damage()
+        yield from self._decode(None)  # the frames still held back may show the splash
+        if self.duration_s and reached_s < self.duration_s - SHORTFALL_S:
+            self.damage = (
+                f"the file is cut short at {self._time_s:.1f} s of {self.duration_s:.1f} s; "
+                "copy it from the camera again"
+            )
+
+    def _decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
+        try:
+            frames = self._stream.codec_context.decode(packet)
+        except av.FFmpegError:
+            self._note_damage()
+            return []
+        if (packet is not None and packet.is_corrupt) or any(frame.is_corrupt for frame in frames):
+            self._note_damage()
+        return frames
+
+    def _note_damage(self) -> None:
+        self.damage = self.damage or (
+            f"the file is damaged at {self._time_s:.1f} s, so a dive after that may be missed"
+        )
+
+    def _stated_duration_s(self) -> float | None:
+        stream, container = self._stream, self._container
+        if container.format.name == "avi" and stream.frames and stream.time_base:
+            return float(stream.frames * stream.time_base)  # its duration shrinks with the file
+        return container.duration / av.time_base if container.duration else None
+
+
+def _open(path: Path) -> InputContainer:
+    check_readable(path)
+    try:
+        return av.open(
+            f"file:{path.absolute()}", container_options=_OPEN_OPTIONS, metadata_errors="ignore"
+        )
+    except av.FFmpegError:
+        raise UnreadableVideo(
+            "this is not a video, or its recording or copying was interrupted"
+        ) from None
+
+
+def _picture_stream(container: InputContainer) -> av.VideoStream:
+    stream = container.streams.best("video")
+    if not isinstance(stream, av.VideoStream) or (
+        stream.disposition & av.stream.Disposition.attached_pic
+    ):
+        raise UnreadableVideo("the file holds no moving picture; it may be sound only")
+    if stream.codec_context is None:
+        raise UnreadableVideo("its video format is not supported; export it as an H.264 MP4")
+    _check_size(stream.codec_context.width, stream.codec_context.height)
+    return stream
+
+
+def _check_size(width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE_PX:
+        raise UnreadableVideo(
+            f"the picture is {width}x{height}, beyond the limit of {MAX_SIDE_PX} pixels a side; "
+            "export it smaller"
+        )
+
+
+def _patches(pixels: np.ndarray) -> np.ndarray:
+    """Means of 4x4 pixels, which lose compression noise but not a distant diver."""
+    for _ in range(2):
+        height, width = pixels.shape[:2]
+        pixels = cv2.resize(pixels, (max(width // 2, 1), max(height // 2, 1)))
+    return pixels
+
+
+def _repeats(patches: np.ndarray, earlier: np.ndarray) -> bool:
+    same_size = patches.shape == earlier.shape
+    return same_size and cv2.norm(patches, earlier, cv2.NORM_INF) <= REPEAT_LEVEL
