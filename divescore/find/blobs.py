@@ -1,0 +1,74 @@
+"""The things in a picture that move against the scene."""
+
+import cv2
+import numpy as np
+
+from divescore.find.camera import Similarity, View
+
+MAX_BLOBS = 10  # a diver is among the strongest few even before a crowd
+MOTION_LEVEL = 10  # colour levels: above compression noise, below a diver against trees
+MAX_LEVEL = 60  # glare counts for no more than a body does
+JOIN_PX = 7  # joins a body's fragments
+MIN_MASS = 60  # a few pixels at the threshold
+
+# A row of a blob table. Rows that hold no blob have no mass.
+BLOB = np.dtype([("centre", np.complex128), ("extent", np.float64), ("mass", np.float64)])
+
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_JOIN = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (JOIN_PX // 2 + 2,) * 2)
+
+
+def find_blobs(view: View, others: list[tuple[View, Similarity]]) -> np.ndarray:
+    """(MAX_BLOBS,) of BLOB, strongest first: what differs from each of the other views.
+
+    Each comes with the map from `view`'s pixels to its own. With one view from before and one
+    from after, what is left is the mover where it is now, without its ghosts.
+    """
+    motion = np.minimum.reduce([_difference(view, other, step) for other, step in others])
+    motion = cv2.threshold(np.minimum(motion, MAX_LEVEL), MOTION_LEVEL, 0, cv2.THRESH_TOZERO)[1]
+    motion = cv2.resize(motion, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    moving = (motion > MOTION_LEVEL * 0.6).view(np.uint8)
+    blobs = np.zeros(MAX_BLOBS, BLOB)
+    pixels = np.flatnonzero(moving)
+    if not len(pixels):
+        return blobs
+    count, labels = cv2.connectedComponents(cv2.dilate(moving, _JOIN))
+    label, weight = labels.ravel()[pixels], motion.ravel()[pixels].astype(float)
+    y, x = np.divmod(pixels, motion.shape[1])
+    mass = np.bincount(label, weight, count)
+    best = np.argsort(-mass)[:MAX_BLOBS]
+    best = best[mass[best] > MIN_MASS]
+    mx, my, xx, yy, xy = (
+        np.bincount(label, weight * term, count)[best] / mass[best]
+        for term in (x, y, x * x, y * y, x * y)
+    )
+    xx, yy, xy = xx - mx * mx, yy - my * my, xy - mx * my
+    long_variance = (xx + yy) / 2 + np.hypot((xx - yy) / 2, xy)
+    found = blobs[: len(best)]
+    found["centre"] = 2 * (mx + 1j * my) + (0.5 + 0.5j)
+    found["extent"] = 2 * np.sqrt(12 * long_variance + 1)  # the length of a bar with that spread
+    found["mass"] = mass[best]
+    return blobs
+
+
+def _difference(view: View, other: View, step: Similarity) -> np.ndarray:
+    """(H, W) how far each pixel's colour lies outside the range around it in the other view."""
+    registered = other.colour
+    moved = step != Similarity()
+    if moved:
+        registered = cv2.warpAffine(
+            other.colour,
+            step.matrix(),
+            view.size,
+            dst=view.colour.copy(),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_TRANSPARENT,
+        )
+    difference = cv2.max(
+        cv2.subtract(view.colour, cv2.dilate(registered, _NEIGHBOURS)),
+        cv2.subtract(cv2.erode(registered, _NEIGHBOURS), view.colour),
+    )
+    if moved:  # captions and borders stay put in the picture while the scene slides
+        difference = cv2.min(difference, cv2.absdiff(view.colour, other.colour))
+    red, green, blue = cv2.split(difference)
+    return cv2.max(cv2.max(red, green), blue)

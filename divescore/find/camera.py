@@ -1,0 +1,156 @@
+"""How the camera moved between two pictures, and whether they belong to one shot.
+
+Points are complex numbers, x + iy with y down, which makes a similarity a multiply and an add.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import cv2
+import numpy as np
+
+WORK_SIDE_PX = 320  # larger pictures find no more dives
+GRID = (7, 9)  # one corner a cell, so that neither a caption nor the diver can outvote the scene
+MIN_CORNER = 2e-5  # weaker corners are compression noise
+FLOW_WINDOW_PX = 13
+AGREE_PX = 1.0  # corners that move with the scene agree this closely, and ripples do not
+MIN_AGREEING = 6  # fewer can agree by chance
+SURE_SHARE = 0.33  # when this share of corners agrees, there is no better answer and no cut
+MAX_WARP = 0.12  # no camera zooms or rolls by this much in a fifteenth of a second
+CHANGE_LEVEL = 20  # grey levels: beyond noise and flicker
+STILL_SHARE = 0.004  # when less of the picture changes, the camera stood still
+SEARCHED_LIKENESS = 0.75  # a search of all shifts can make two pools look nearly this alike
+CUT_LIKENESS = 0.5  # registered pictures of one shot correlate better, even through a splash
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """The map z -> gain * z + shift."""
+
+    gain: complex = 1
+    shift: complex = 0
+
+    def __call__(self, points: Any) -> Any:
+        return self.gain * points + self.shift
+
+    def __matmul__(self, first: Self) -> "Similarity":
+        return Similarity(self.gain * first.gain, self(first.shift))
+
+    def inverse(self) -> "Similarity":
+        return Similarity(1 / self.gain, -self.shift / self.gain)
+
+    def matrix(self) -> np.ndarray:
+        """(2, 3), as OpenCV takes it."""
+        a, b = self.gain, self.shift
+        return np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]], float)
+
+
+class View:
+    """A frame at the size at which motion is measured."""
+
+    def __init__(self, pixels: np.ndarray) -> None:
+        height, width = pixels.shape[:2]
+        zoom = max(1.0, max(height, width) / WORK_SIDE_PX)
+        self.size = (max(round(width / zoom), 32), max(round(height / zoom), 32))
+        self.to_frame = Similarity(zoom, (zoom - 1) / 2 * (1 + 1j))
+        # At most a halving, where bilinear sampling still averages every pixel.
+        self.colour = cv2.resize(pixels, self.size)
+        self.grey = cv2.cvtColor(self.colour, cv2.COLOR_RGB2GRAY)
+
+    @cached_property
+    def coarse(self) -> np.ndarray:
+        return cv2.resize(self.grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+    @cached_property
+    def corners(self) -> np.ndarray:
+        """(N,) the best corner of each grid cell that has one."""
+        margin = 3
+        strength = cv2.cornerMinEigenVal(self.coarse, 3)[margin:-margin, margin:-margin]
+        rows, columns = GRID if self.size[0] >= self.size[1] else GRID[::-1]
+        high, wide = strength.shape[0] // rows, strength.shape[1] // columns
+        cells = strength[: rows * high, : columns * wide].reshape(rows, high, columns, wide)
+        cells = cells.swapaxes(1, 2).reshape(rows * columns, -1)
+        row, column = np.divmod(np.arange(len(cells)), columns)
+        y, x = np.divmod(cells.argmax(axis=1), wide)
+        points = (column * wide + x + margin) + 1j * (row * high + y + margin)
+        return 2 * points[cells.max(axis=1) > MIN_CORNER]
+
+
+def register(view: View, other: View, guess: Similarity) -> Similarity | None:
+    """The map from `view`'s pixels to `other`'s, or None if a cut lies between them."""
+    if view.size != other.size:
+        return None
+    changed = cv2.absdiff(view.grey, other.grey) > CHANGE_LEVEL
+    if np.count_nonzero(changed) < STILL_SHARE * changed.size:
+        return Similarity()
+    step, share = _follow_corners(view, other, guess)
+    if share >= SURE_SHARE:
+        return step
+    retried, share = _follow_corners(view, other, _shift_by_search(view, other))
+    if share >= SURE_SHARE:
+        return retried
+    likeness = _likeness(view, other, step)
+    if _likeness(view, other, retried) > max(likeness, SEARCHED_LIKENESS):
+        return retried
+    return step if likeness > CUT_LIKENESS else None
+
+
+def _follow_corners(view: View, other: View, guess: Similarity) -> tuple[Similarity, float]:
+    """The similarity that most corners agree on and their share, or else the guess and 0."""
+    if len(view.corners) < MIN_AGREEING:
+        return guess, 0.0
+    source = _xy(view.corners)
+    target, found, _ = cv2.calcOpticalFlowPyrLK(
+        view.grey,
+        other.grey,
+        source,
+        _xy(guess(view.corners)),
+        winSize=(FLOW_WINDOW_PX, FLOW_WINDOW_PX),
+        maxLevel=2,
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05),
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+    )
+    kept = found.ravel() > 0
+    if kept.sum() < MIN_AGREEING:
+        return guess, 0.0
+    matrix, agreeing = cv2.estimateAffinePartial2D(
+        source[kept], target[kept], ransacReprojThreshold=AGREE_PX, maxIters=200, refineIters=3
+    )
+    if matrix is None or agreeing.sum() < MIN_AGREEING:
+        return guess, 0.0
+    step = Similarity(complex(*matrix[:, 0]), complex(*matrix[:, 2]))
+    if abs(step.gain - 1) > MAX_WARP:
+        return guess, 0.0
+    return step, float(agreeing.sum() / len(source))
+
+
+def _shift_by_search(view: View, other: View) -> Similarity:
+    """A shift of up to half the picture: a whip pan is too far for corners to follow."""
+    shrink = 4
+    small, whole = (
+        cv2.resize(v.coarse, None, fx=2 / shrink, fy=2 / shrink, interpolation=cv2.INTER_AREA)
+        for v in (view, other)
+    )
+    high, wide = small.shape[0] // 2, small.shape[1] // 2
+    shifts = []
+    for y, x in ((0, wide // 2), (high, wide // 2), (high // 2, 0), (high // 2, wide)):
+        scores = cv2.matchTemplate(whole, small[y : y + high, x : x + wide], cv2.TM_CCOEFF_NORMED)
+        shifts.append(Similarity(1, shrink * (complex(*cv2.minMaxLoc(scores)[3]) - complex(x, y))))
+    return max(shifts, key=lambda shift: _likeness(view, other, shift))
+
+
+def _likeness(view: View, other: View, step: Similarity) -> float:
+    """The correlation of the two pictures where they overlap."""
+    halved = Similarity(step.gain, step.shift / 2).matrix()
+    size = view.coarse.shape[::-1]
+    moved = cv2.warpAffine(view.coarse, halved, size)
+    overlap = cv2.warpAffine(np.ones_like(view.coarse), halved, size) > 0
+    if overlap.mean() < 0.4:
+        return 0.0
+    a, b = (picture[overlap] - picture[overlap].mean() for picture in (moved, other.coarse))
+    return float(a @ b / (np.sqrt((a @ a) * (b @ b)) + 1))
+
+
+def _xy(points: np.ndarray) -> np.ndarray:
+    return points.astype(np.complex64).view(np.float32).reshape(-1, 2)

@@ -1,0 +1,128 @@
+"""The recent past of one unbroken shot: its frames, its camera's path and its blobs."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from divescore.find.blobs import BLOB, MAX_BLOBS, find_blobs
+from divescore.find.camera import Similarity, View, register
+from divescore.video import Frame
+
+GLIMPSE_S = 0.058  # motion is measured 15 times a second: a diver has moved, the scene has not
+PAUSE_S = 1.5  # a longer gap between frames is a stopped camera
+# (age, interval) in seconds. Only slow motion needs old frames, and it needs fewer of them.
+KEPT_FRAMES = ((7.5, 0.0), (16.0, 0.13), (45.0, 0.4))
+
+
+@dataclass
+class Glimpse:
+    """A frame in which motion was measured, in the pixels of its View."""
+
+    time_s: float
+    to_previous: Similarity
+    blobs: np.ndarray
+
+
+@dataclass(frozen=True)
+class Track:
+    """T glimpses of K blobs each, in the coordinates of one of them."""
+
+    time_s: np.ndarray  # (T,)
+    centre: np.ndarray  # (T, K) complex
+    extent: np.ndarray  # (T, K)
+    mass: np.ndarray  # (T, K), 0 where there is no blob
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Track":
+        return Track(self.time_s[rows], self.centre[rows], self.extent[rows], self.mass[rows])
+
+
+class Shot:
+    """Takes frames until a cut, and forgets all but the last few seconds."""
+
+    def __init__(self, first: Frame) -> None:
+        view = View(first.pixels)
+        self.start_s = first.time_s
+        self.size = view.size
+        self.to_frame = view.to_frame
+        self.frames = [first]
+        self.glimpses = [Glimpse(first.time_s, Similarity(), np.zeros(MAX_BLOBS, BLOB))]
+        self._views = [view]
+
+    @property
+    def end_s(self) -> float:
+        return self.glimpses[-1].time_s
+
+    def add(self, frame: Frame) -> bool:
+        """Take the next frame, or return False if it belongs to another shot."""
+        last = self.glimpses[-1]
+        if frame.time_s - last.time_s >= GLIMPSE_S:
+            view = View(frame.pixels)
+            step = register(view, self._views[-1], last.to_previous)
+            if step is None or frame.time_s - last.time_s > PAUSE_S:
+                # Frames since the last glimpse may lie on either side of the cut.
+                self.frames = [kept for kept in self.frames if kept.time_s <= last.time_s]
+                return False
+            if len(self._views) > 1:
+                before, now = self._views
+                last.blobs = find_blobs(now, [(before, last.to_previous), (view, step.inverse())])
+            self.glimpses.append(Glimpse(frame.time_s, step, np.zeros(MAX_BLOBS, BLOB)))
+            self._views = [self._views[-1], view]
+        elif frame.pixels.shape != self.frames[-1].pixels.shape:
+            return False
+        self.frames.append(frame)
+        return True
+
+    def forget(self) -> None:
+        """Thin out the older frames, and drop what is too old for any dive."""
+        del self.glimpses[: self.index(self.end_s - KEPT_FRAMES[-1][0])]
+        slots: dict[tuple[float, float], Frame] = {}
+        for frame in self.frames:
+            for age_s, interval_s in KEPT_FRAMES:
+                if self.end_s - frame.time_s <= age_s:
+                    slot = frame.time_s // interval_s if interval_s else frame.time_s
+                    slots.setdefault((age_s, slot), frame)
+                    break
+        self.frames = list(slots.values())
+
+    def index(self, time_s: float) -> int:
+        """The first glimpse at or after a time, or else the last."""
+        return min(bisect_left(self.glimpses, time_s, key=_time_s), len(self.glimpses) - 1)
+
+    def poses(self, anchor_s: float) -> tuple[np.ndarray, np.ndarray]:
+        """(T,) gains and shifts that carry each glimpse's pixels to those of the one at a time.
+
+        They are composed afresh from the steps, so that no drift builds up over an hour.
+        """
+        steps = np.array(
+            [(g.to_previous.gain, g.to_previous.shift) for g in self.glimpses], complex
+        )
+        gain = np.cumprod(steps[:, 0])
+        shift = np.cumsum(gain / steps[:, 0] * steps[:, 1])
+        anchor = self.index(anchor_s)
+        return gain / gain[anchor], (shift - shift[anchor]) / gain[anchor]
+
+    def carry(self, from_s: float, to_s: float) -> Similarity:
+        """The map from the pixels of the glimpse at one time to those of the one at another."""
+        first, last = sorted((self.index(from_s), self.index(to_s)))
+        back = Similarity()
+        for glimpse in self.glimpses[first + 1 : last + 1]:
+            back = back @ glimpse.to_previous
+        return back if from_s > to_s else back.inverse()
+
+    def track(self, from_s: float, to_s: float, anchor_s: float) -> Track:
+        """The blobs between two times, in the pixels of the glimpse at `anchor_s`."""
+        rows = slice(self.index(from_s), bisect_right(self.glimpses, to_s, key=_time_s))
+        gain, shift = (part[rows, None] for part in self.poses(anchor_s))
+        glimpses = self.glimpses[rows]
+        blobs = np.array([glimpse.blobs for glimpse in glimpses], BLOB).reshape(-1, MAX_BLOBS)
+        return Track(
+            np.array([glimpse.time_s for glimpse in glimpses]),
+            gain * blobs["centre"] + shift,
+            abs(gain) * blobs["extent"],
+            abs(gain) ** 2 * blobs["mass"],
+        )
+
+
+def _time_s(glimpse: Glimpse) -> float:
+    return glimpse.time_s
