@@ -18,8 +18,8 @@ class _Fit(NamedTuple):
 
 
 def path_parts(name: str) -> tuple[str, ...]:
-    """Folders and file name, whatever the case, the slashes or the way accents are encoded."""
-    parts = re.split(r"[\\/]", unicodedata.normalize("NFC", name).casefold())
+    """Folders and file name, whatever the case, the slashes or the kind of accent or space."""
+    parts = re.split(r"[\\/]", unicodedata.normalize("NFKC", name).casefold())
     return tuple(part for part in parts if part not in ("", ".", "..")) or ("",)
 
 

@@ -1,5 +1,6 @@
 """From a sheet's cells to marks, gathering every mistake on the way."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -124,6 +125,7 @@ class _Line:
         )
         if letter and letter not in POSITIONS:
             raise DivescoreError(f"its position, {position!r}, is not A, B, C or D")
+        text = re.sub(r"(?<=\d)[.,]0+$", "", text)  # a number column formatted with decimals
         dive = rules.parse_dive(text + letter if text[-1].isdigit() else text)
         if letter and letter != dive.position:
             raise DivescoreError(f"{dive.number} is not in the position given, {position!r}")

@@ -12,6 +12,8 @@ def retyped_dive(cells: Mapping[str, str]) -> bool:
     """Whether `dive` no longer goes with `dive_name`."""
     if not cells.get("dive") or "dive_name" not in cells:
         return False
+    if not cells["dive_name"] and cells.get("dd"):  # divescore named it; the name was cleared
+        return False
     try:
         return _plain(parse_dive(cells["dive"]).name) != _plain(cells["dive_name"])
     except DivescoreError:

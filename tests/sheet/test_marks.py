@@ -19,6 +19,7 @@ def scores(sheet, *videos):
         ("IMG_1.mp4", "day/IMG_1.MOV", []),
         ("a.mov", "a.MOV", ["a.mp4"]),
         ("tues 7.5m", "tues 7.5m.mov", ["tues 7.mov"]),
+        ("3.05 PM", "3.05\u202fPM.mov", []),
         ("2", "002.mp4", ["020.mp4"]),
         ("cafe\u0301", "caf\u00e9.mp4", []),
         (r"C:\clips\mon\a.mp4", "pool/mon/a.mp4", ["pool/tue/a.mp4"]),

@@ -37,7 +37,7 @@ def test_a_meet_sheet_gives_scores_from_judges_or_from_totals(read):
         "a;103;B;1;1,7;7;7,5;7;36,55",
         "b;403;tuck;1;;;;;39,60",
         "c;5231;D;1;2,1;0;0;0;0",
-        "d;201;B;1;1,6;5;5;5;42,00",
+        "d;201,0;B;1;1,6;5;5;5;42,00",
         ";;;;;;;;118,15",
     )
     assert [mark.score for mark in sheet.marks] == [pytest.approx(21.5 / 3), 6, None, 5]
@@ -107,8 +107,9 @@ def test_a_retyped_dive_is_kept_and_pointed_out(read):
     assert "line 2: dive was retyped" in sheet.warnings[0]
 
 
-def test_a_garbled_dive_name_is_not_taken_for_retyping(read):
-    assert read(OWN, f"a,2.5,,103B,{GUESS.replace('½', 'Â½')},,").marks[0].dive is None
+@pytest.mark.parametrize("name", ["Forward 1Â½ somersaults pike", ""])
+def test_a_garbled_or_cleared_dive_name_is_not_taken_for_retyping(read, name):
+    assert read(OWN, f"a,2.5,,103B,{name},1,1.7,7.0,35.70,,,").marks[0].dive is None
 
 
 def test_a_retyped_score_is_pointed_out_but_not_learned(read):
