@@ -41,8 +41,8 @@ class Converter:
         pixels = self._rgb(frame, columns, rows)
         y, x = round(rows * top), round(columns * left)
         # Only the outer halves are watched, because the picture's edge rings into the bars.
-        outer = (pixels[: y // 2 : 4, ::4], pixels[::4, : x // 2 : 4])
-        outer += (pixels[rows - y // 2 :: 4, ::4], pixels[::4, columns - x // 2 :: 4])
+        outer = [pixels[: y // 2 : 4, ::4], pixels[::4, : x // 2 : 4]]
+        outer += [pixels[rows - y // 2 :: 4, ::4], pixels[::4, columns - x // 2 :: 4]]
         if any(bar.size and bar.mean() > BAR_LEVEL for bar in outer):
             self._bars = None
             return self._without_bars(frame)

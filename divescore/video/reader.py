@@ -16,7 +16,9 @@ from divescore.video.picture import Converter
 
 MAX_SIDE_PX = 8192  # 8K; the decoder alone needs gigabytes beyond it
 MIN_INTERVAL_S = 0.03  # about 30 frames a second, with room for rounded timestamps
-REPEAT_LEVEL = 5  # no patch of a repeated frame differs by more, even after compression
+# No patch of a repeated frame differs by more than the first of these levels. Rough compression
+# raises that towards the second, but only to a small share of the change in the frame before.
+REPEAT_LEVELS, REPEAT_SHARE = (5, 20), 0.2
 HOLD_S = 0.5  # a picture that never changes is still given this often, so that time moves on
 SHORTFALL_S = 0.5  # whole files end within this of the length in their header
 JUMP_S = 10.0  # in a stream whose clock may restart, players close up a longer gap
@@ -72,7 +74,7 @@ class Video:
         """Small upright frames, at most about 30 a second, without repeats."""
         convert = Converter(float(self._stream.sample_aspect_ratio or 1))
         converted_s = given_s = -math.inf
-        given = np.empty(0)
+        given, noise = np.empty(0), 0.0
         for time_s, frame in self._timed():
             if time_s - converted_s < MIN_INTERVAL_S:
                 continue
@@ -84,8 +86,10 @@ class Video:
                 self._note_damage()
                 continue
             patches = _patches(pixels)
-            if time_s - given_s >= HOLD_S or not _repeats(patches, given):
+            change = _change(patches, given)
+            if change > noise or time_s - given_s >= HOLD_S:
                 given_s, given = time_s, patches
+                noise = np.clip(REPEAT_SHARE * change if change < math.inf else 0, *REPEAT_LEVELS)
                 yield Frame(time_s, pixels)
         if not given.size:
             raise UnreadableVideo("none of its pictures can be decoded; copy or export it again")
@@ -93,7 +97,7 @@ class Video:
     def _timed(self) -> Iterator[tuple[float, av.VideoFrame]]:
         # AVI stores only the decoding order, so its presentation times are shuffled guesses.
         by_decoding_order = self._container.format.name == "avi"
-        may_restart = self._container.format.flags & av.format.Flags.ts_discont.value
+        may_restart = self._container.format.name in ("mpegts", "mpeg")
         longest_s = JUMP_S if may_restart else math.inf
         tick_s = float(self._stream.time_base or 0)
         last_s = None
@@ -188,6 +192,5 @@ def _patches(pixels: np.ndarray) -> np.ndarray:
     return pixels
 
 
-def _repeats(patches: np.ndarray, earlier: np.ndarray) -> bool:
-    same_size = patches.shape == earlier.shape
-    return same_size and cv2.norm(patches, earlier, cv2.NORM_INF) <= REPEAT_LEVEL
+def _change(patches: np.ndarray, earlier: np.ndarray) -> float:
+    return cv2.norm(patches, earlier, cv2.NORM_INF) if patches.shape == earlier.shape else math.inf

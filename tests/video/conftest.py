@@ -1,0 +1,30 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def encode(tmp_path):
+    """Write RGB pictures to a video file; `prepare` may alter the stream first."""
+
+    def write(name, pictures, rate=30, codec="libx264", stamps=None, prepare=None, **options):
+        path = tmp_path / name
+        with av.open(str(path), "w", options=options) as container:
+            stream = container.add_stream(codec, rate=rate)
+            stream.height, stream.width = pictures[0].shape[:2]
+            stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+            if codec == "libx264":
+                stream.options = {"preset": "veryfast", "crf": "16", "g": "15"}
+            if prepare:
+                prepare(stream)
+            for stamp, picture in zip(stamps or range(len(pictures)), pictures, strict=True):
+                layout = "rgb48le" if picture.dtype == np.uint16 else "rgb24"
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), layout)
+                frame.pts, frame.time_base = stamp, Fraction(1, rate)
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode())
+        return path
+
+    return write
