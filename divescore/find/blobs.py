@@ -8,31 +8,34 @@ from divescore.find.camera import Similarity, View
 MAX_BLOBS = 10  # a diver is among the strongest few even before a crowd
 MOTION_LEVEL = 10  # colour levels: above compression noise, below a diver against trees
 MAX_LEVEL = 60  # glare counts for no more than a body does
-JOIN_PX = 7  # joins a body's fragments
+JOIN_PX = 7  # at half size; joins a body's fragments
 MIN_MASS = 60  # a few pixels at the threshold
 
 # A row of a blob table. Rows that hold no blob have no mass.
 BLOB = np.dtype([("centre", np.complex128), ("extent", np.float64), ("mass", np.float64)])
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
-_JOIN = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (JOIN_PX // 2 + 2,) * 2)
+_JOIN = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (JOIN_PX, JOIN_PX))
 
 
-def find_blobs(view: View, others: list[tuple[View, Similarity]]) -> np.ndarray:
-    """(MAX_BLOBS,) of BLOB, strongest first: what differs from each of the other views.
+def find_blobs(
+    view: View, before: tuple[View, Similarity], after: tuple[View, Similarity]
+) -> np.ndarray:
+    """(MAX_BLOBS,) of BLOB, strongest first: what differs from both of the other views.
 
-    Each comes with the map from `view`'s pixels to its own. With one view from before and one
-    from after, what is left is the mover where it is now, without its ghosts.
+    Each comes with the map from `view`'s pixels to its own. What differs from both is the mover
+    where it is now, without its ghosts.
     """
-    motion = np.minimum.reduce([_difference(view, other, step) for other, step in others])
-    motion = cv2.threshold(np.minimum(motion, MAX_LEVEL), MOTION_LEVEL, 0, cv2.THRESH_TOZERO)[1]
+    motion = cv2.min(_difference(view, *before), _difference(view, *after))
+    motion = cv2.threshold(motion, MAX_LEVEL, 0, cv2.THRESH_TRUNC)[1]
+    motion = cv2.threshold(motion, MOTION_LEVEL, 0, cv2.THRESH_TOZERO)[1]
     motion = cv2.resize(motion, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    moving = (motion > MOTION_LEVEL * 0.6).view(np.uint8)
+    moving = motion > MOTION_LEVEL // 2
     blobs = np.zeros(MAX_BLOBS, BLOB)
     pixels = np.flatnonzero(moving)
     if not len(pixels):
         return blobs
-    count, labels = cv2.connectedComponents(cv2.dilate(moving, _JOIN))
+    count, labels = cv2.connectedComponents(cv2.dilate(moving.view(np.uint8), _JOIN))
     label, weight = labels.ravel()[pixels], motion.ravel()[pixels].astype(float)
     y, x = np.divmod(pixels, motion.shape[1])
     mass = np.bincount(label, weight, count)
@@ -61,7 +64,7 @@ def _difference(view: View, other: View, step: Similarity) -> np.ndarray:
             step.matrix(),
             view.size,
             dst=view.colour.copy(),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_TRANSPARENT,
         )
     difference = cv2.max(

@@ -13,7 +13,7 @@ import numpy as np
 WORK_SIDE_PX = 320  # larger pictures find no more dives
 GRID = (7, 9)  # one corner a cell, so that neither a caption nor the diver can outvote the scene
 MIN_CORNER = 2e-5  # weaker corners are compression noise
-FLOW_WINDOW_PX = 13
+FLOW_WINDOW_PX = 9
 AGREE_PX = 1.0  # corners that move with the scene agree this closely, and ripples do not
 MIN_AGREEING = 6  # fewer can agree by chance
 SURE_SHARE = 0.33  # when this share of corners agrees, there is no better answer and no cut
@@ -69,8 +69,8 @@ class View:
         strength = cv2.cornerMinEigenVal(self.coarse, 3)[margin:-margin, margin:-margin]
         rows, columns = GRID if self.size[0] >= self.size[1] else GRID[::-1]
         high, wide = strength.shape[0] // rows, strength.shape[1] // columns
-        cells = strength[: rows * high, : columns * wide].reshape(rows, high, columns, wide)
-        cells = cells.swapaxes(1, 2).reshape(rows * columns, -1)
+        grid = strength[: rows * high, : columns * wide].reshape(rows, high, columns, wide)
+        cells = grid.swapaxes(1, 2).reshape(rows * columns, -1)
         row, column = np.divmod(np.arange(len(cells)), columns)
         y, x = np.divmod(cells.argmax(axis=1), wide)
         points = (column * wide + x + margin) + 1j * (row * high + y + margin)

@@ -9,13 +9,23 @@ from divescore.find.parabolas import GRAVITY, Parabola
 from divescore.find.shot import Shot
 
 SLOWDOWNS = (1, 2, 3, 4, 8)
-USUAL_EXTENT_M = 1.4  # a diver's blob, between a tuck and a stretch
-REAL_TIME_EXTENT_M = 3.3  # a blob that seems larger than this is falling too slowly for real time
-LONGEST_FLIGHT_S = 2.5  # a flight from 10 m lasts under 2 s
-AFTERMATH_S = 0.2  # with less of the shot left, a diver who is lost has not been seen to enter
+USUAL_FLIGHT_S = 1.55  # between a path from 1 m and one from 10 m
+USUAL_EXTENT_M = 1.35  # a diver's blob, between a tuck and a stretch
+REAL_TIME_EXTENT_M = 2.8  # a blob that seems larger than this is falling too slowly for real time
+LONGEST_FLIGHT_S = 2.2  # a flight from 10 m lasts under 2 s
+AFTERMATH_S = 0.17  # with less of the shot left, a diver who is lost has not been seen to enter
+DRIVE_S, LONGEST_DRIVE_S = 0.1, 0.35  # a diver is on the path this long before the take-off
+SINKING_S = 0.12  # and stays on it this long after touching the water
+LOWEST_BOARD_M = 1.5  # a body's centre ends at least this far below where it took off
+EVEN_STRENGTH = 0.75  # whole dives from 1 m reach about 1, and most other motion under 0.7
+EVEN_TRAVEL = 1.5  # body lengths up or down; people on the ground move less than one
+SMALL_EXTENT_M = 0.7  # smaller things are balls and spray
+FAST_SIDEWAYS_M_S = 2.2  # faster ones are thrown or running
+SLOW_MOTION_DOUBT = 1.5  # any gentle curve is a parabola in slow motion
+UNFINISHED_ALLOWANCE = 1.5  # a flight that is cut short could not show its full strength
 GONE_S = (0.3, 1.0)  # after the end: a diver is under water, a trampolinist is in the air again
-SAME_PLACE_M = 1.0  # two boards are at least 2 m apart
-SAME_BODY = 0.8  # paths fewer body lengths apart than this follow parts of one body
+ABOVE_M, BESIDE_M = (0.3, 4.0), 1.0  # where a body that bounces is then, from where it landed
+SAME_BODY = 0.9  # paths fewer body lengths apart than this follow parts of one body
 SEQUEL_S, SEQUEL_BODIES = 1.0, 1.8  # a splash or a rebound rises this soon and near to a landing
 
 
@@ -31,9 +41,12 @@ class Flight:
     def of(cls, path: Parabola, anchor_s: float) -> "Flight":
         """Slow motion shows as a body too large for its acceleration, or too long in the air."""
         real = cls(path, anchor_s, 1.0)
-        if real.extent_m < REAL_TIME_EXTENT_M and real.flight_s < LONGEST_FLIGHT_S:
+        too_large = real.extent_m > REAL_TIME_EXTENT_M and real.flight_s > USUAL_FLIGHT_S
+        if not too_large and real.flight_s < LONGEST_FLIGHT_S:
             return real
-        factor = math.sqrt(real.extent_m / USUAL_EXTENT_M)
+        by_size = math.sqrt(real.extent_m / USUAL_EXTENT_M)
+        # Part of a flight may be missing, so its length can only raise the estimate.
+        factor = max(by_size, math.sqrt(by_size * real.flight_s / USUAL_FLIGHT_S))
         slowdown = min(SLOWDOWNS[1:], key=lambda option: abs(math.log(option / factor)))
         return cls(path, anchor_s, float(slowdown))
 
@@ -58,8 +71,9 @@ class Flight:
         return self.path.extent / self.px_per_m
 
     @property
-    def apex_s(self) -> float:
-        return float(self.path.origin_s - self.path.terms[1].imag / (2 * self.path.terms[2].imag))
+    def body_px(self) -> float:
+        """The whole body's length, even where only a limb shows."""
+        return max(self.path.extent, USUAL_EXTENT_M * self.px_per_m)
 
     @property
     def strength(self) -> float:
@@ -76,38 +90,39 @@ def entered(flight: Flight, shot: Shot) -> bool:
     return shot.end_s - flight.end_s > AFTERMATH_S * flight.slowdown
 
 
-def features(flight: Flight, shot: Shot) -> dict[str, float]:
-    path = flight.path
-    heights = path.at(path.time_s).imag
-    sideways_m = abs((path.at(flight.end_s) - path.at(flight.start_s)).real) / flight.px_per_m
-    return dict(
-        st=flight.strength,
-        T=flight.flight_s,
-        m=path.match.mean(),
-        sal=path.salience,
-        ext=flight.extent_m,
-        fall=(heights[-1] - heights.min()) / path.extent,
-        trav=np.ptp(heights) / path.extent,
-        drop=flight.drop_m,
-        vx=sideways_m / flight.flight_s,
-        stay=_lingering(flight, shot),
-        sd=flight.slowdown,
-        ent=entered(flight, shot),
-    )
+def take_off_s(flight: Flight, shot: Shot) -> float:
+    """When the feet left the board, which is a little after the body joined the path."""
+    if flight.start_s < shot.start_s + DRIVE_S:  # the shot may have begun in the air
+        return flight.start_s
+    times_s = flight.start_s + np.linspace(DRIVE_S, LONGEST_DRIVE_S) * flight.slowdown
+    drops_m = (flight.path.at(flight.end_s) - flight.path.at(times_s)).imag / flight.px_per_m
+    high_enough = (drops_m >= LOWEST_BOARD_M) & entered(flight, shot)
+    return float(times_s[high_enough.argmax()])
+
+
+def entry_s(flight: Flight, shot: Shot) -> float:
+    """When the diver was last on the path, less the overshoot that slow motion would magnify."""
+    return flight.end_s - SINKING_S * (flight.slowdown - 1) * entered(flight, shot)
 
 
 def confidence(flight: Flight, shot: Shot) -> float:
-    f = features(flight, shot)
-    logit = (
-        6 * (min(f["st"], 1.2) - 0.75)
-        + 2.5 * math.log(min(max(f["fall" if f["ent"] else "trav"], 0.01), 2.5) / 1.5)
-        - 3 * f["stay"]
-        - 1.5 * (f["sd"] > 1)
-        - 3 * max(0, math.log(0.7 / f["ext"]))
-        - max(0, f["vx"] - 2.2)
-        + (1.0 * min(max(f["drop"], -1), 1) if f["ent"] else 0.7)
-    )
-    return 1 / (1 + math.exp(-logit))
+    """From 0 to 1. The weights were set by hand, so it ranks well but is no probability."""
+    path = flight.path
+    places = path.at(path.time_s)
+    sideways_m_s = abs(places[-1].real - places[0].real) / flight.px_per_m / flight.flight_s
+    if entered(flight, shot):
+        travel_px = places[-1].imag - places.imag.min()
+        # The water is below the board, where a hop or a bounce ends as high as it began.
+        evidence = min(max(flight.drop_m, -1), 1) - 3 * _lingering(flight, shot)
+    else:
+        travel_px = np.ptp(places.imag)
+        evidence = UNFINISHED_ALLOWANCE
+    evidence += 6 * (min(flight.strength, 2 * EVEN_STRENGTH) - EVEN_STRENGTH)
+    evidence += 2.5 * math.log(min(max(travel_px / path.extent / EVEN_TRAVEL, 0.01), 2))
+    evidence -= 3 * max(0, math.log(SMALL_EXTENT_M / flight.extent_m))
+    evidence -= max(0, sideways_m_s - FAST_SIDEWAYS_M_S)
+    evidence -= SLOW_MOTION_DOUBT * (flight.slowdown > 1)
+    return 1 / (1 + math.exp(-evidence))
 
 
 def _lingering(flight: Flight, shot: Shot) -> float:
@@ -117,7 +132,8 @@ def _lingering(flight: Flight, shot: Shot) -> float:
         return 0.0
     after = shot.track(from_s, to_s, flight.anchor_s)
     offset_m = (after.centre - flight.path.at(flight.end_s)) / flight.px_per_m
-    above = (abs(offset_m.real) < SAME_PLACE_M) & (offset_m.imag < -0.3) & (offset_m.imag > -4)
+    height_m = -offset_m.imag
+    above = (abs(offset_m.real) < BESIDE_M) & (height_m > ABOVE_M[0]) & (height_m < ABOVE_M[1])
     share = np.minimum((after.mass * above).sum(axis=1) / flight.path.mass, 1)
     return float(share.sum() / max(len(share), 1))
 
@@ -131,7 +147,7 @@ def rivals(one: Flight, other: Flight, shot: Shot) -> bool:
     if gap_s < 0 and first.slowdown != second.slowdown:
         return True
     to_first = shot.carry(second.anchor_s, first.anchor_s)
-    body_px = max(first.path.extent, second.path.extent * abs(to_first.gain))
+    body_px = max(first.body_px, second.body_px * abs(to_first.gain))
     shared_s = second.path.time_s[second.path.time_s <= first.end_s]
     apart = abs(first.path.at(shared_s) - to_first(second.path.at(shared_s))) / body_px
     if len(apart) and np.median(apart) < SAME_BODY:
@@ -139,4 +155,5 @@ def rivals(one: Flight, other: Flight, shot: Shot) -> bool:
     if second.start_s < (first.start_s + first.end_s) / 2:
         return False
     landing = first.path.at(first.end_s) - to_first(second.path.at(second.start_s))
-    return bool(abs(landing) < SEQUEL_BODIES * body_px)
+    both_clear = min(first.strength, second.strength) > EVEN_STRENGTH
+    return bool(abs(landing) < (SAME_BODY if both_clear else SEQUEL_BODIES) * body_px)

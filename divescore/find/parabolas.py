@@ -7,12 +7,13 @@ import numpy as np
 from divescore.find.shot import Track
 
 GRAVITY = 9.81
-SEED_STEPS = 3  # a fifth of a second either way, in which gravity bends a path by 0.4 m
-REACH_STEPS = (5, 8, 12, 17, 24, 24)  # either way from the seed, in each round of growth
+SEED_STEPS = (2, 5)  # glimpses either way: for a flight cut short, and for a ragged one
+REACH_STEPS = (6, 9, 13, 18, 24, 24)  # either way from the seed, in each round of growth
 SEED_EXTENT_M = (0.25, 3.5)  # from a limb to a stretched, smeared body
 MIN_PX_PER_M = 4.0  # a smaller diver leaves no blob
 MAX_SIDEWAYS_M_S = 4.0  # a diver leaves the board at under 2 m/s, but the scale is rough
-SEEDS_PER_GLIMPSE = 6
+SEEDS_PER_GLIMPSE = 3  # of each spacing; the diver is nearly always in the first
+SEED_BLOBS = 7  # fainter blobs may join a path but not start one
 NEAR_M = 0.55  # a blob's centre strays this far when only half of the body shows
 SMALLEST_BODY_M = 0.8  # a tuck; a blob that seems smaller has been given too large a scale
 LAG_S = 0.04  # and along the path by this much more, through perspective and repeated frames
@@ -46,8 +47,8 @@ def find_parabolas(track: Track, rows: np.ndarray, slowdown: float) -> list[Para
     `slowdown` need be right only within a factor of two or so. The track should have one
     glimpse for about each fifteenth of a real second.
     """
-    rows = rows[(rows >= SEED_STEPS) & (rows < len(track.time_s) - SEED_STEPS)]
-    rows, terms, extent, mass = _seeds(track, rows, slowdown)
+    seeds = [_seeds(track, rows, steps, slowdown) for steps in SEED_STEPS]
+    rows, terms, extent, mass = (np.concatenate(column) for column in zip(*seeds, strict=True))
     for reach in REACH_STEPS:
         if not len(rows):
             return []
@@ -86,27 +87,29 @@ def find_parabolas(track: Track, rows: np.ndarray, slowdown: float) -> list[Para
     return list(found.values())
 
 
-def _seeds(track: Track, rows: np.ndarray, slowdown: float) -> tuple[np.ndarray, ...]:
+def _seeds(track: Track, rows: np.ndarray, steps: int, slowdown: float) -> tuple[np.ndarray, ...]:
     """Rows (S,), terms (S, 3), extents (S,) and masses (S,) of the likeliest blob triples."""
-    before, now, after = track[rows - SEED_STEPS], track[rows], track[rows + SEED_STEPS]
+    rows = rows[(rows >= steps) & (rows < len(track.time_s) - steps)]
+    before, now, after = track[rows - steps], track[rows], track[rows + steps]
     back_s = ((now.time_s - before.time_s) / slowdown)[:, None, None, None]
     on_s = ((after.time_s - now.time_s) / slowdown)[:, None, None, None]
 
     def triples(name: str) -> tuple[np.ndarray, ...]:
-        a, b, c = (getattr(glimpses, name) for glimpses in (before, now, after))
+        a, b, c = (getattr(glimpses, name)[:, :SEED_BLOBS] for glimpses in (before, now, after))
         return a[:, :, None, None], b[:, None, :, None], c[:, None, None, :]
 
     a, b, c = triples("centre")
     arriving, leaving = (b - a) / back_s, (c - b) / on_s
     bend = (leaving - arriving) / (back_s + on_s)
     terms = np.stack(np.broadcast_arrays(b, arriving + bend * back_s, 1j * bend.imag), axis=-1)
-    extent = sum(triples("extent")) / np.float64(3)
+    a, b, c = triples("extent")
+    extent = (a + b + c) / 3
     a, b, c = triples("mass")
     lightest, heaviest = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     upright = np.maximum(1 - abs(bend.real) / np.maximum(bend.imag, 1e-9), 0)
     merit = lightest / np.sqrt(heaviest + 1) * upright * _plausible(terms, extent)
 
-    triple_count = track.mass.shape[1] ** 3
+    triple_count = SEED_BLOBS**3
     merit = merit.reshape(len(rows), triple_count)
     best = np.argpartition(-merit, SEEDS_PER_GLIMPSE, axis=1)[:, :SEEDS_PER_GLIMPSE]
     best = (best + triple_count * np.arange(len(rows))[:, None]).ravel()

@@ -4,24 +4,26 @@ import math
 
 import numpy as np
 
-from divescore.find.flights import Flight, confidence, rivals
+from divescore.find.flights import SLOWDOWNS, Flight, confidence, rivals
 from divescore.find.parabolas import REACH_STEPS, find_parabolas
 from divescore.find.shot import Shot
 
-STRIDES = (1, 2, 4, 8)  # slow motion is searched as real time, in every nth glimpse
 MIN_STRENGTH = 0.25  # weaker parabolas are not worth weighing
 MIN_CONFIDENCE = 0.2  # proposals are verified later, so a doubtful one is kept
 SETTLE_S = 1.3  # real seconds after its end by which a flight's splash or rebound has been filmed
-LAG_S = 1.7  # and the search runs this far behind the camera
+LAG_S = 1.7  # seeds wait this many real seconds, so that their paths can grow in full
+OVERRULE = 2.0  # times the merit of a settled flight, for a late rival to be proposed as well
 REMEMBER_S = 30.0  # no rival of a settled flight turns up later than this
 
 
 class Search:
+    """Call `advance` every second or two while the shot grows."""
+
     def __init__(self, shot: Shot) -> None:
         self._shot = shot
-        self._seeded_s = dict.fromkeys(STRIDES, -math.inf)
+        self._seeded_s = dict.fromkeys(SLOWDOWNS, -math.inf)
         self._open: list[Flight] = []
-        self._settled: list[Flight] = []
+        self._settled: list[tuple[Flight, float]] = []
 
     @property
     def settled_s(self) -> float:
@@ -31,20 +33,21 @@ class Search:
     def advance(self, *, final: bool) -> list[tuple[Flight, float]]:
         """The newly settled flights with their confidence; all that remain if the shot is over."""
         shot = self._shot
-        for stride in STRIDES:
+        for stride in SLOWDOWNS:  # in every nth glimpse, slow motion looks like real time
             self._open += self._new_flights(stride, final)
-        self._settled = [old for old in self._settled if old.end_s > shot.end_s - REMEMBER_S]
+        self._settled = [old for old in self._settled if old[0].end_s > shot.end_s - REMEMBER_S]
         weighed = [(flight, confidence(flight, shot)) for flight in self._open]
-        weighed.sort(key=lambda pair: -pair[0].strength * math.sqrt(pair[1]))
         self._open, ripe = [], []
-        for flight, sureness in weighed:
-            over = final or shot.end_s > flight.end_s + SETTLE_S * flight.slowdown + LAG_S
+        for flight, sureness in sorted(weighed, key=lambda pair: -_merit(*pair)):
             if sureness < MIN_CONFIDENCE:
                 continue
-            if any(rivals(flight, better, shot) for better in self._settled + self._open):
+            # A scrap of a slow dive may settle before the whole is seen, and must not hide it.
+            floor = _merit(flight, sureness) / OVERRULE
+            better = self._open + [old for old, merit in self._settled if merit > floor]
+            if any(rivals(flight, other, shot) for other in better):
                 continue
-            if over:
-                self._settled.append(flight)
+            if final or shot.end_s > flight.end_s + SETTLE_S * flight.slowdown + LAG_S:
+                self._settled.append((flight, _merit(flight, sureness)))
                 ripe.append((flight, sureness))
             else:
                 self._open.append(flight)
@@ -52,20 +55,21 @@ class Search:
 
     def _new_flights(self, stride: int, final: bool) -> list[Flight]:
         """Flights seeded in the glimpses that have their full reach on both sides by now."""
-        shot, reach = self._shot, REACH_STEPS[-1] * stride
-        first = shot.index(math.nextafter(self._seeded_s[stride], math.inf))
-        stop = len(shot.glimpses) - (0 if final else reach)
-        seeds = np.arange(first, stop, stride)
-        if not len(seeds):
+        shot, reach = self._shot, REACH_STEPS[-1]
+        seeded = shot.index(self._seeded_s[stride])
+        anchor_s = shot.glimpses[seeded].time_s
+        from_s = shot.glimpses[max(seeded - reach * stride, 0)].time_s
+        track = shot.track(from_s, shot.end_s, anchor_s, stride)
+        ready_s = math.inf if final else shot.end_s - LAG_S * stride
+        rows = np.flatnonzero((track.time_s > self._seeded_s[stride]) & (track.time_s <= ready_s))
+        if not len(rows):
             return []
-        start = max(first - reach, first % stride)
-        times_s = [shot.glimpses[index].time_s for index in (start, first, stop - 1)]
-        from_s, anchor_s, self._seeded_s[stride] = times_s
-        track = shot.track(from_s, shot.end_s, anchor_s)[::stride]
-        paths = find_parabolas(track, (seeds - start) // stride, stride)
+        self._seeded_s[stride] = track.time_s[rows[-1]]
+        paths = find_parabolas(track, rows, stride)
         flights = [Flight.of(path, anchor_s) for path in paths]
-        return [
-            flight
-            for flight in flights
-            if flight.strength > MIN_STRENGTH and (stride == 1 or flight.slowdown > 1)
-        ]
+        return [f for f in flights if f.strength > MIN_STRENGTH and f.slowdown >= stride]
+
+
+def _merit(flight: Flight, sureness: float) -> float:
+    """Of two rivals, the one that explains more of the video wins, unless it is doubtful."""
+    return flight.strength * flight.slowdown * sureness

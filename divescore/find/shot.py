@@ -1,7 +1,8 @@
 """The recent past of one unbroken shot: its frames, its camera's path and its blobs."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,18 +11,23 @@ from divescore.find.camera import Similarity, View, register
 from divescore.video import Frame
 
 GLIMPSE_S = 0.058  # motion is measured 15 times a second: a diver has moved, the scene has not
+SPANS = (1, 4, 8)  # glimpses between the views compared: slow motion needs more to show a change
 PAUSE_S = 1.5  # a longer gap between frames is a stopped camera
 # (age, interval) in seconds. Only slow motion needs old frames, and it needs fewer of them.
 KEPT_FRAMES = ((7.5, 0.0), (16.0, 0.13), (45.0, 0.4))
+
+
+_NO_BLOBS = np.zeros(MAX_BLOBS, BLOB)
 
 
 @dataclass
 class Glimpse:
     """A frame in which motion was measured, in the pixels of its View."""
 
+    number: int
     time_s: float
     to_previous: Similarity
-    blobs: np.ndarray
+    blobs: dict[int, np.ndarray] = field(default_factory=dict)  # by span
 
 
 @dataclass(frozen=True)
@@ -43,11 +49,10 @@ class Shot:
     def __init__(self, first: Frame) -> None:
         view = View(first.pixels)
         self.start_s = first.time_s
-        self.size = view.size
         self.to_frame = view.to_frame
         self.frames = [first]
-        self.glimpses = [Glimpse(first.time_s, Similarity(), np.zeros(MAX_BLOBS, BLOB))]
-        self._views = [view]
+        self.glimpses = [Glimpse(0, first.time_s, Similarity())]
+        self._views = deque([view], maxlen=2 * SPANS[-1] + 1)
 
     @property
     def end_s(self) -> float:
@@ -63,11 +68,9 @@ class Shot:
                 # Frames since the last glimpse may lie on either side of the cut.
                 self.frames = [kept for kept in self.frames if kept.time_s <= last.time_s]
                 return False
-            if len(self._views) > 1:
-                before, now = self._views
-                last.blobs = find_blobs(now, [(before, last.to_previous), (view, step.inverse())])
-            self.glimpses.append(Glimpse(frame.time_s, step, np.zeros(MAX_BLOBS, BLOB)))
-            self._views = [self._views[-1], view]
+            self.glimpses.append(Glimpse(last.number + 1, frame.time_s, step))
+            self._views.append(view)
+            self._measure()
         elif frame.pixels.shape != self.frames[-1].pixels.shape:
             return False
         self.frames.append(frame)
@@ -110,18 +113,36 @@ class Shot:
             back = back @ glimpse.to_previous
         return back if from_s > to_s else back.inverse()
 
-    def track(self, from_s: float, to_s: float, anchor_s: float) -> Track:
-        """The blobs between two times, in the pixels of the glimpse at `anchor_s`."""
-        rows = slice(self.index(from_s), bisect_right(self.glimpses, to_s, key=_time_s))
+    def track(self, from_s: float, to_s: float, anchor_s: float, stride: int = 1) -> Track:
+        """The blobs of every nth glimpse between two times, in the pixels of one at `anchor_s`."""
+        first = self.index(from_s)
+        first += -self.glimpses[first].number % stride
+        rows = slice(first, bisect_right(self.glimpses, to_s, key=_time_s), stride)
         gain, shift = (part[rows, None] for part in self.poses(anchor_s))
         glimpses = self.glimpses[rows]
-        blobs = np.array([glimpse.blobs for glimpse in glimpses], BLOB).reshape(-1, MAX_BLOBS)
+        span = max(span for span in SPANS if stride % span == 0)
+        tables = [glimpse.blobs.get(span, _NO_BLOBS) for glimpse in glimpses]
+        blobs = np.array(tables, BLOB).reshape(-1, MAX_BLOBS)
         return Track(
             np.array([glimpse.time_s for glimpse in glimpses]),
             gain * blobs["centre"] + shift,
             abs(gain) * blobs["extent"],
             abs(gain) ** 2 * blobs["mass"],
         )
+
+    def _measure(self) -> None:
+        """Find the blobs of the glimpses that now have a view on both sides."""
+        for span in SPANS:
+            if len(self._views) > 2 * span and self.glimpses[-1].number % span == 0:
+                self.glimpses[-1 - span].blobs[span] = self._blobs(span)
+
+    def _blobs(self, span: int) -> np.ndarray:
+        now_s = self.glimpses[-1 - span].time_s
+        before, after = (
+            (self._views[index], self.carry(now_s, self.glimpses[index].time_s))
+            for index in (-1 - 2 * span, -1)
+        )
+        return find_blobs(self._views[-1 - span], before, after)
 
 
 def _time_s(glimpse: Glimpse) -> float:

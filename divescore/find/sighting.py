@@ -6,12 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from divescore.find.camera import Similarity, View, register
-from divescore.find.flights import Flight, entered
+from divescore.find.flights import Flight, entered, entry_s, take_off_s
 from divescore.find.shot import Shot
 from divescore.video import Frame
 
 BEFORE_S, AFTER_S = 0.9, 1.3  # real seconds around the flight: the press, and the whole splash
-DRIVE_S = 0.12  # a diver is on the parabola this long before the feet leave the board
 STEADY_PX = 1.0  # a slower camera is interpolated to within a fraction of a pixel
 
 
@@ -55,12 +54,12 @@ class Sighting:
 
 def sight(flight: Flight, confidence: float, shot: Shot) -> Sighting:
     """Gather a flight's frames from its shot."""
-    start_s = _take_off_s(flight, shot)
+    start_s, end_s = take_off_s(flight, shot), entry_s(flight, shot)
     from_s = start_s - BEFORE_S * flight.slowdown
-    to_s = flight.end_s + AFTER_S * flight.slowdown
+    to_s = end_s + AFTER_S * flight.slowdown
     frames = [frame for frame in shot.frames if from_s <= frame.time_s <= to_s]
     poses = _poses(frames, shot, flight.anchor_s)
-    middle_s = (start_s + flight.end_s) / 2
+    middle_s = (start_s + end_s) / 2
     middle = min(range(len(frames)), key=lambda index: abs(frames[index].time_s - middle_s))
     to_scene = shot.to_frame @ poses[middle].inverse()
     stills = tuple(
@@ -71,7 +70,7 @@ def sight(flight: Flight, confidence: float, shot: Shot) -> Sighting:
     velocity = path.terms[1] + 2 * path.terms[2] * (start_s - path.origin_s)
     arc = Arc(
         start_s=start_s,
-        end_s=flight.end_s,
+        end_s=end_s,
         px_per_m=float(flight.px_per_m * abs(gain)),
         slowdown=flight.slowdown,
         confidence=confidence,
@@ -82,12 +81,6 @@ def sight(flight: Flight, confidence: float, shot: Shot) -> Sighting:
         acceleration=_xy(gain * 2 * path.terms[2]),
     )
     return Sighting(arc, stills)
-
-
-def _take_off_s(flight: Flight, shot: Shot) -> float:
-    if flight.start_s < shot.start_s + DRIVE_S:  # the shot may have begun in the air
-        return flight.start_s
-    return flight.start_s + DRIVE_S * flight.slowdown
 
 
 def _poses(frames: list[Frame], shot: Shot, anchor_s: float) -> list[Similarity]:

@@ -50,6 +50,5 @@ def _decoding_table(transfer: int) -> np.ndarray:
 def _encoding_table() -> np.ndarray:
     light = np.arange(_LEVELS) / _LEVELS_PER_WHITE
     squeezed = KNEE + (1 - KNEE) * np.tanh((light - KNEE) / (1 - KNEE))
-    return np.round(255 * np.minimum(light, np.maximum(squeezed, KNEE)) ** (1 / SDR_GAMMA)).astype(
-        np.uint8
-    )
+    shown = np.where(light > KNEE, squeezed, light)
+    return np.round(255 * shown ** (1 / SDR_GAMMA)).astype(np.uint8)
