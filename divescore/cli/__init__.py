@@ -2,14 +2,16 @@
 
 import click
 
+from divescore.cli.calibrate import calibrate
 from divescore.cli.evaluate import evaluate
 from divescore.cli.exits import Commands
 from divescore.cli.score import score
+from divescore.cli.train import train
 
 
 @click.group(
     cls=Commands,
-    commands=[score, evaluate],
+    commands=[score, calibrate, evaluate, train],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="divescore", prog_name="divescore")

@@ -48,7 +48,7 @@ def printable(text: str) -> str:
 def _figures(row: Row) -> tuple[str, ...]:
     cells = row.cells()
     return (
-        "" if row.entry_s is None else _clock(row.entry_s),
+        "" if row.entry_s is None else clock(row.entry_s),
         row.dive,
         cells["height_m"] and f"{cells['height_m']} m",
         cells["dd"],
@@ -58,7 +58,7 @@ def _figures(row: Row) -> tuple[str, ...]:
     )
 
 
-def _clock(time_s: float) -> str:
+def clock(time_s: float) -> str:
     """A time as a player shows it, with tenths while there is room."""
     minutes, tenths = divmod(round(10 * time_s), 600)
     if minutes < 60:

@@ -1,0 +1,3 @@
+from divescore.cli import main
+
+main(prog_name="divescore")

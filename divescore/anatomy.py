@@ -1,0 +1,41 @@
+"""The terms in which the simulator, the network and the measurements describe a diver."""
+
+from enum import IntEnum
+
+G = 9.81  # m/s²
+
+
+class Point(IntEnum):
+    """Keypoints. A pair (two knees) is one point midway, as a camera at the side sees it."""
+
+    HANDS = 0
+    HEAD = 1
+    SHOULDERS = 2
+    HIPS = 3
+    KNEES = 4
+    FEET = 5
+    CENTRE = 6  # of mass
+    WATER = 7  # where the body goes in
+
+
+class Visibility(IntEnum):
+    SEEN = 0
+    HIDDEN = 1
+    UNDER_WATER = 2
+    OUT_OF_FRAME = 3
+
+
+class Phase(IntEnum):
+    NO_DIVER = 0
+    BOARD = 1
+    FLIGHT = 2
+    ENTRY = 3
+    SPLASH = 4
+
+
+# The body as a tree of parts, with each part's length on a diver 1.70 m tall.
+PARTS_M = {
+    (Point.HIPS, Point.SHOULDERS): 0.49,
+    (Point.HIPS, Point.KNEES): 0.42,
+    (Point.KNEES, Point.FEET): 0.42,
+}

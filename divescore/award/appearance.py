@@ -1,0 +1,59 @@
+"""The award head: kernel regression on the backbone's view of the entry, with the deductions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+LAYER_WIDTHS = (64, 128, 256)
+KERNEL_WIDTH = 4.0  # in squared distances; two training dives are about 2 apart
+DEDUCTION_WEIGHT = 0.25  # of a mark lost, in those distances
+# Multiples of the furthest that held-out training footage lay: familiar, and wholly strange.
+FAMILIAR, STRANGE = 1.3, 2.0
+
+
+def balance(spread: np.ndarray) -> np.ndarray:
+    """Scales for (..., 448) features, so that the layers count alike and the squares sum to 1."""
+    shares = np.repeat([1 / (width * len(LAYER_WIDTHS)) for width in LAYER_WIDTHS], LAYER_WIDTHS)
+    shares = shares * len(shares) / spread.size
+    return np.sqrt(shares) / (spread + 0.05 * spread.mean() + 1e-9)
+
+
+def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    cross = np.square(first).sum(1)[:, None] + np.square(second).sum(1) - 2 * first @ second.T
+    return np.maximum(cross, 0)
+
+
+def kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return KERNEL_WIDTH / 2 * np.exp(-squared_distances(first, second) / KERNEL_WIDTH)
+
+
+@dataclass(frozen=True)
+class AwardHead:
+    centre: np.ndarray  # (5, 448) the mean appearance in training
+    scale: np.ndarray  # (5, 448)
+    axes: np.ndarray  # (2240, K) its principal components
+    anchors: np.ndarray  # (N, K + 7) the training dives, embedded
+    pulls: np.ndarray  # (N,) each one's share in an award
+    level: np.ndarray  # () the mean award
+    reach: np.ndarray  # (2,) half the range for a 10, and what each mark less adds to it
+    scene_centre: np.ndarray  # (448,)
+    scene_scale: np.ndarray  # (448,) such that held-out training footage lies within 1
+
+    def standardise(self, appearance: np.ndarray) -> np.ndarray:
+        """(N, 5, 448) to (N, 2240)."""
+        return ((appearance - self.centre) * self.scale).reshape(len(appearance), -1)
+
+    def embed(self, appearance: np.ndarray, deductions: np.ndarray) -> np.ndarray:
+        return np.c_[self.standardise(appearance) @ self.axes, DEDUCTION_WEIGHT * deductions]
+
+    def award(self, appearance: np.ndarray, deductions: np.ndarray) -> float:
+        nearness = kernel(self.embed(appearance[None], deductions[None]), self.anchors)[0]
+        return float(self.level + nearness @ self.pulls)
+
+    def half_range(self, award: float) -> float:
+        return float(self.reach @ (1, max(10 - award, 0)))
+
+    def familiarity(self, scene: np.ndarray) -> float:
+        """1 for footage like that which the head was fitted to, falling to 0."""
+        distance = np.linalg.norm((scene - self.scene_centre) * self.scene_scale)
+        return float(np.clip((STRANGE - distance) / (STRANGE - FAMILIAR), 0, 1))

@@ -1,0 +1,87 @@
+"""Marks lost for each measured fault, on the judges' scale. No footage was fitted to set them.
+
+They are sized so that a flawless dive is very good (8.5-9.5), a low, loose but safe one is
+a 4 or 5, and a smack is under 3.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from divescore.measure import Measurements
+from divescore.rules import Dive
+from divescore.rules.difficulty import LOWEST_PLATFORM_M
+
+FLAWLESS = 9.3
+VERTICAL_DEG, MARKS_PER_DEG = 3.0, 0.075  # 20° off costs over a mark, and a smack five
+# A good rise and the least that leaves the board, by take-off.
+HURDLE_RISE_M, STANDING_RISE_M, PLATFORM_RISE_M = (1.6, 0.3), (1.15, 0.2), (0.4, 0.0)
+LOW_MARKS = {"springboard": 2.0, "platform": 0.6}
+TIGHT_DEG = {"B": 150.0, "C": 138.0}  # hip flexion in a closed pike and tuck
+LOOSE_DEG, LOOSE_MARKS = 55.0, 1.7  # this far open, the position is barely there
+STRAIGHT_KNEES_DEG, KNEE_MARKS_PER_DEG = 12.0, 0.03
+LINED_UP_DEG, BEND_MARKS_PER_DEG = 25.0, 0.018  # divers still close a little bend as they go in
+CLOSE_M, CLOSE_MARKS_PER_M = 0.85, 2.5
+RIP_M2, SPLASH_MARKS = 0.35, 0.75  # from 10 m, and the marks lost each time that area doubles
+
+
+class Deductions(NamedTuple):
+    """Marks lost. NaN where the fault could not be seen or does not apply."""
+
+    rotation: float
+    low: float
+    loose: float
+    knees: float
+    unfinished: float
+    close: float
+    splash: float
+
+
+# What an unseen fault is taken to cost: about a club diver's share, so that hiding gains nothing.
+USUAL = Deductions(0.9, 0.7, 0.5, 0.2, 0.2, 0.1, 0.7)
+
+
+def _over(value: float, allowed: float) -> float:
+    return float(np.maximum(value - allowed, 0))
+
+
+def _low(measured: Measurements, dive: Dive, height_m: float) -> float:
+    if dive.armstand:
+        return 0.0
+    board = "platform" if height_m >= LOWEST_PLATFORM_M else "springboard"
+    good_m, least_m = HURDLE_RISE_M if dive.faces_water else STANDING_RISE_M
+    if board == "platform":
+        good_m, least_m = PLATFORM_RISE_M
+    share = (good_m - measured.rise_m(height_m)) / (good_m - least_m)
+    return float(LOW_MARKS[board] * np.clip(share, 0, 1))
+
+
+def splash_doublings(measured: Measurements, height_m: float) -> float:
+    """How many times a rip's white water was doubled. A longer fall throws up more."""
+    rip_m2 = RIP_M2 * ((height_m + 1) / 11) ** 0.4
+    return float(np.log2(np.maximum(measured.splash_m2 / rip_m2, 1)))
+
+
+def deduct(measured: Measurements, dive: Dive, height_m: float) -> Deductions:
+    open_deg = TIGHT_DEG.get(dive.position, np.nan) - measured.tightest_deg
+    knees = [measured.knees_deg] + [measured.held_knees_deg] * (dive.position != "C")
+    seen_knees = [each for each in knees if np.isfinite(each)] or [np.nan]
+    return Deductions(
+        rotation=MARKS_PER_DEG * _over(abs(measured.entry_angle_deg), VERTICAL_DEG),
+        low=_low(measured, dive, height_m),
+        loose=float(LOOSE_MARKS * np.clip(open_deg / LOOSE_DEG, 0, 1.2)),
+        knees=KNEE_MARKS_PER_DEG * min(_over(float(np.mean(seen_knees)), STRAIGHT_KNEES_DEG), 50),
+        unfinished=BEND_MARKS_PER_DEG * _over(abs(measured.entry_bend_deg), LINED_UP_DEG),
+        close=CLOSE_MARKS_PER_M * _over(CLOSE_M, measured.distance_m),
+        splash=SPLASH_MARKS * min(splash_doublings(measured, height_m), 3),
+    )
+
+
+def filled(deductions: Deductions) -> np.ndarray:
+    """(7,) with the usual cost for what was unseen."""
+    return np.where(np.isnan(deductions), USUAL, deductions)
+
+
+def geometric_award(deductions: Deductions) -> float:
+    """Faults overlap in a judge's mind, so each further mark lost takes off a little less."""
+    return float(FLAWLESS * np.exp(-filled(deductions).sum() / FLAWLESS * 1.25))

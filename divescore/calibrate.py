@@ -1,0 +1,213 @@
+"""Fits a venue to a coach's marks, and checks on dives left out that it helps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from divescore.award.assess import Assessment
+from divescore.award.coach import Coach, most_telling
+from divescore.errors import DivescoreError
+from divescore.judge import Judge, Judged
+from divescore.rows import Row
+from divescore.schedule import Progress
+from divescore.sheet import Mark
+from divescore.venue import Marked, Venue, with_marks
+
+FEWEST_MARKS = 5  # with fewer, leaving some out says nothing of whether calibration helps
+MOST_MARKS = 2000  # fitting takes time as the cube of their number
+MOST_FOLDS, FEWEST_GROUPS = 10, 3
+ID_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Check:
+    """Each scored dive's award from models that had not seen its mark."""
+
+    marks: tuple[Marked, ...]
+    left_out_by: str  # diver, day or dive
+    before: np.ndarray  # (N, 3) score, low and high, from the venue as it was or the shipped model
+    after: np.ndarray  # (N, 3)
+    median: np.ndarray  # (N, 3) the other marks' median, and their 10th and 90th percentiles
+
+    @property
+    def given(self) -> np.ndarray:
+        return np.array([mark.score for mark in self.marks])
+
+    def error(self, awards: np.ndarray) -> float:
+        return float(np.abs(awards[:, 0] - self.given).mean())
+
+    @property
+    def helps(self) -> bool:
+        return self.error(self.after) < self.error(self.before)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    venue: Venue  # to be saved: its awards are the old ones unless the check `helps`
+    check: Check
+    unused: tuple[str, ...]  # the marks that taught nothing, each with the reason
+
+
+def video_id(path: Path) -> str:
+    with path.open("rb") as video:
+        return sha256(video.read(ID_BYTES) + str(path.stat().st_size).encode()).hexdigest()[:24]
+
+
+def _folds(marks: Sequence[Marked]) -> tuple[str, np.ndarray]:
+    for kind in ("diver", "day"):
+        names = [getattr(mark, kind).casefold() for mark in marks]
+        if all(names) and len(set(names)) >= FEWEST_GROUPS:
+            return kind, np.unique(names, return_inverse=True)[1] % MOST_FOLDS
+    return "dive", np.arange(len(marks)) % MOST_FOLDS
+
+
+def cross_validate(marks: Sequence[Marked], dives: Sequence[Assessment]) -> Check:
+    """`before` comes from the marks that are already `fitted`, less those left out."""
+    scores, fitted = np.array([m.score for m in marks]), np.array([m.fitted for m in marks])
+    kind, folds = _folds(marks)
+    before, after, median = np.zeros((3, len(marks), 3))
+    for fold in set(folds):
+        tested = folds == fold
+        left_out = list(compress(dives, tested))
+        for awards, known in ((before, ~tested & fitted), (after, ~tested)):
+            said = [each.award for each in left_out]
+            if known.any():
+                said = Coach(list(compress(dives, known)), scores[known]).awards(left_out)
+            awards[tested] = [award.printed() for award in said]
+        median[tested] = np.percentile(scores[~tested], (50, 10, 90))
+    return Check(tuple(marks), kind, before, after, median)
+
+
+def _said(judged: Judged, identity: str) -> Marked:
+    mark, row = judged.mark, judged.row
+    assert mark and row.entry_s is not None
+    return Marked(
+        judged.video.name,
+        identity,
+        row.entry_s,
+        mark.score,
+        mark.dive,
+        mark.height_m,
+        mark.diver,
+        mark.day,
+    )
+
+
+def _unused(marks: Mapping[Path, Sequence[Mark]], examined: Sequence[Judged]) -> list[str]:
+    reasons = {
+        (each.video, each.mark.line): "" if each.evidence else each.row.note
+        for each in examined
+        if each.mark and (each.mark.score or each.mark.dive)
+    }
+    unused = []
+    for video, its_marks in marks.items():
+        for mark in its_marks:
+            missing = (
+                "no dive was found at that time"
+                if mark.entry_s
+                else "give its time, as the video does not hold just one dive"
+            )
+            reason = (
+                "a failed dive teaches nothing"
+                if mark.failed
+                else reasons.get((video, mark.line), missing)
+            )
+            if reason and (mark.score or mark.dive):
+                unused.append(f"line {mark.line} ({video.name}): {reason}")
+    return unused
+
+
+def _unseen_marks(venue: Venue, videos: Sequence[Path]) -> dict[Path, tuple[Mark, ...]]:
+    """The venue's marks that this model has yet to see, by those of `videos` that hold them."""
+    waiting = [mark for mark, seen in zip(venue.marks, venue.evidence, strict=True) if not seen]
+    if not waiting:
+        return {}
+    paths = {video_id(video): video for video in videos if video.is_file()}
+    found: dict[Path, tuple[Mark, ...]] = {}
+    for old in waiting:
+        if path := paths.get(old.video_id):
+            mark = Mark(
+                0,
+                old.file,
+                old.entry_s,
+                old.diver,
+                old.day,
+                old.dive,
+                old.height_m,
+                score=old.score,
+            )
+            found[path] = (*found.get(path, ()), mark)
+    return found
+
+
+def calibrate(
+    judge: Judge,
+    videos: Sequence[Path],
+    marks: Mapping[Path, Sequence[Mark]],
+    venue: Venue | None = None,
+    progress: Progress | None = None,
+) -> Calibration:
+    """Adds `marks` to `venue`, and leaves `judge` using the result. Nothing is written."""
+    venue = venue or Venue(judge.model_id)
+    marks = {video: its for video, its in marks.items() if any(m.score or m.dive for m in its)}
+    offered = [m.score for its in marks.values() for m in its] + [m.score for m in venue.marks]
+    _check_count(sum(score is not None for score in offered), [])
+    unused: list[str] = []
+    for source in (_unseen_marks(venue, videos), marks):
+        examined = list(judge.examine(list(source), marks=source, progress=progress))
+        added = [
+            (_said(each, video_id(each.video)), each.evidence)
+            for each in examined
+            if each.evidence
+            and each.mark
+            and not each.mark.failed
+            and (each.mark.score or each.mark.dive)
+        ]
+        venue, unused = with_marks(venue, added, judge.model_id), _unused(source, examined)
+    if lost := sum(seen is None for seen in venue.evidence):
+        unused.append(f"{lost} earlier marks are kept but not used: their videos are not here")
+
+    judge.use_venue(venue)
+    scored = judge.marked_dives()
+    _check_count(len(scored), unused)
+    check = cross_validate(*zip(*scored, strict=True))
+    if check.helps:
+        venue = replace(venue, marks=tuple(replace(mark, fitted=True) for mark in venue.marks))
+        judge.use_venue(venue)
+    return Calibration(venue, check, tuple(unused))
+
+
+def _check_count(count: int, unused: Sequence[str]) -> None:
+    if count < FEWEST_MARKS:
+        advice = f"calibration needs at least {FEWEST_MARKS}, and about 30 is good"
+        raise DivescoreError(
+            "\n  ".join((f"only {count} dives have a usable score: {advice}", *unused))
+        )
+    if count > MOST_MARKS:
+        raise DivescoreError(f"a venue holds at most {MOST_MARKS} scores, and these make {count}")
+
+
+def suggest(
+    judge: Judge, videos: Sequence[Path], count: int, progress: Progress | None = None
+) -> list[Row]:
+    """The rows of the unmarked dives whose marks would teach the most, in the videos' order."""
+    marked = judge.marked_dives()
+    unmarked = [
+        (each.row, each.assessment)
+        for each in judge.examine(videos, progress=progress)
+        if each.assessment
+        and not any(
+            mark.is_at(identity, each.row.entry_s or 0)
+            for identity in [video_id(each.video)]
+            for mark, _ in marked
+        )
+    ]
+    if not unmarked:
+        raise DivescoreError("these videos hold no dive that can be scored and is not marked yet")
+    unmarked = unmarked[:: -(-len(unmarked) // MOST_MARKS)]  # an even sample bounds the time
+    chosen = most_telling([dive for _, dive in marked], [dive for _, dive in unmarked], count)
+    return [unmarked[index][0] for index in sorted(chosen)]

@@ -1,0 +1,71 @@
+"""divescore train"""
+
+from pathlib import Path
+
+import click
+
+from divescore.cli import exits, options
+from divescore.errors import DivescoreError
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@options.paths
+@options.sheet(required=True)
+@click.option("--scenes", type=FOLDER, required=True, help="Photographs of pools, as backgrounds.")
+@click.option(
+    "-o", "--output", type=options.FILE, metavar="FILE", required=True, help="The weights to write."
+)
+@click.option(
+    "--work", type=FOLDER, default="divescore-training", show_default=True, help="For checkpoints."
+)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option(
+    "--effort",
+    type=click.FloatRange(0, 100, min_open=True),
+    default=1.0,
+    show_default=True,
+    help="The share of the recipe's steps to run.",
+)
+@click.option("--folds", is_flag=True, help="Also write a model without each of the sheet's folds.")
+@options.device
+def train(
+    paths: tuple[Path, ...],
+    sheet: Path,
+    scenes: Path,
+    output: Path,
+    work: Path,
+    seed: int,
+    effort: float,
+    folds: bool,
+    device: str,
+) -> None:
+    """Train new weights from simulation and marked dives.
+
+    Run the same command again to go on after an interruption.
+    """
+    if output.suffix != ".safetensors":
+        raise DivescoreError(f"will not write {output}: a weights file's name ends in .safetensors")
+    marks = options.read_marks(sheet, options.find_videos(paths))
+    if not any(mark.score for its_marks in marks.values() for mark in its_marks):
+        raise DivescoreError(f"{sheet} gives no score for any of these videos")
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from divescore.train.recipe import Recipe, read_scenes
+
+    with Progress(console=Console(stderr=True)) as bar:
+        tasks = {}
+
+        def report(stage: str, done: int, total: int, losses: dict[str, float]) -> None:
+            if stage not in tasks:
+                tasks[stage] = bar.add_task(stage, total=total)
+            loss = f", loss {sum(losses.values()):.2f}" if losses else ""
+            bar.update(tasks[stage], completed=done, description=stage + loss)
+
+        Recipe(marks, read_scenes(scenes)[0], work, report, seed, effort, device).write(
+            output, folds
+        )
+    exits.say(f"Wrote {output}. Use it with --model.")

@@ -1,0 +1,145 @@
+"""From a proposed arc to the body in every frame between the board and the water."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from divescore.anatomy import Phase, Point
+from divescore.cut import cut_crops, nearest_stills, to_scene
+from divescore.find import Sighting
+from divescore.find.flights import SLOWDOWNS
+from divescore.follow.spin import STEP_S, trace_spin
+from divescore.network.poses import Poses
+
+Look = Callable[[np.ndarray], Poses]
+"""Runs the body branch on (N, H, W, 4) crops."""
+
+PROBES = 4  # crops that check for a diver and set the zoom
+LEAST_PRESENCE = 0.3  # below this the arc is spray, a ball or glare, and not worth following
+ZOOM_TOLERANCE = 0.25  # the body branch reads a body this far off its size well
+SLOW_MOTION = 1.7  # a smaller mismatch of size and gravity is perspective or error
+LEAD_STEPS, TAIL_STEPS = 6, 4  # beyond the arc's ends: the press, and the body going in
+EXTRA_STEPS, EXTRA_ROUNDS = 7, 2  # when the board or the water has still not been seen
+ON_ARC_M = 0.4  # further from the parabola than this, the diver is standing or swimming
+HOLD_STEPS = 3  # the crop stops short of either end, where the diver is off the parabola
+
+
+@dataclass(frozen=True)
+class Track:
+    """A diver every `STEP_S` of real time. Places are in scene pixels, with y down."""
+
+    times_s: np.ndarray  # (T,) in the file's seconds
+    fresh: np.ndarray  # (T,) False where a slow camera left only a neighbour's frame
+    poses: Poses
+    path: np.ndarray  # (3, 2) the centre's parabola, as polynomials in steps from the first
+    px_per_m: float  # from the size of the body
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """(T,) the probability that a diver is in sight."""
+        return self.poses.phase[:, Phase.BOARD : Phase.SPLASH].sum(1)
+
+    @cached_property
+    def spin(self) -> tuple[np.ndarray, np.ndarray]:
+        """The trunk's unwrapped angle and its support, from `trace_spin`."""
+        return trace_spin(self.poses.torso, self.present * self.fresh)
+
+    @property
+    def apex_step(self) -> float:
+        return float(-self.path[1, 1] / (2 * self.path[0, 1]))
+
+    def centre(self, step: float | np.ndarray) -> np.ndarray:
+        return np.polyval(self.path, np.asarray(step, float)[..., None])
+
+    def time_s(self, step: float) -> float:
+        return float(np.interp(step, np.arange(len(self.times_s)), self.times_s))
+
+
+def _probe(sighting: Sighting, look: Look) -> float | None:
+    """Scene pixels a metre by the body's size, or None if no diver is on the arc."""
+    arc = sighting.arc
+    stills = nearest_stills(sighting, np.linspace(arc.start_s, arc.end_s, 2 * PROBES + 1)[1::2])
+    centres = arc.at(np.array([still.time_s for still in stills]))
+    px_per_m = arc.px_per_m
+    for _ in range(3):
+        poses = look(cut_crops(sighting, stills, centres, px_per_m))
+        present = poses.phase[:, Phase.BOARD : Phase.ENTRY].sum(1)
+        if present.mean() < LEAST_PRESENCE:
+            return None
+        zoom = np.average(poses.zoom, weights=present)
+        px_per_m *= float(np.exp(zoom))
+        if abs(zoom) < ZOOM_TOLERANCE:
+            break
+    return px_per_m
+
+
+def _fit_path(poses: Poses, guess: np.ndarray, steps: np.ndarray, px_per_m: float) -> np.ndarray:
+    """A parabola through the centres seen in flight at `steps`, leaning on the finder's `guess`."""
+    seen = poses.points[:, Point.CENTRE]
+    trust = poses.phase[:, Phase.FLIGHT] * poses.sureness[:, Point.CENTRE]
+    fitted = guess
+    for _ in range(3):
+        weights = trust / (1 + (np.hypot(*(seen - fitted).T) / (0.2 * px_per_m)) ** 2)
+        weights = np.sqrt(np.r_[weights, np.full(len(steps), 0.01)])
+        path = np.polyfit(np.r_[steps, steps], np.r_[seen, guess], 2, w=weights)
+        fitted = np.polyval(path, steps[:, None])
+    return path if path[0, 1] > 0 else np.polyfit(steps, guess, 2)
+
+
+def _retimed(sighting: Sighting, px_per_m: float) -> Sighting:
+    """The body's size is a better guide to slow motion than the finder had."""
+    arc = sighting.arc
+    slowdown = arc.slowdown * np.sqrt(px_per_m / arc.px_per_m)
+    if arc.slowdown == 1 and slowdown < SLOW_MOTION:
+        return sighting
+    slowdown = min(SLOWDOWNS, key=lambda option: abs(np.log(option / slowdown)))
+    return replace(sighting, arc=replace(arc, slowdown=slowdown))
+
+
+def follow(sighting: Sighting, look: Look) -> tuple[Sighting, Track] | None:
+    """The sighting with its speed corrected, and its track. None if there is no diver."""
+    px_per_m = _probe(sighting, look)
+    if px_per_m is None:
+        return None
+    sighting = _retimed(sighting, px_per_m)
+    return sighting, _track(sighting, look, px_per_m)
+
+
+def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
+    """Looks at the whole flight, further than the arc if need be."""
+    arc, step_s = sighting.arc, STEP_S * sighting.arc.slowdown
+    origin_s = nearest_stills(sighting, np.array([arc.start_s]))[0].time_s
+    earliest, latest = (round((sighting.stills[i].time_s - origin_s) / step_s) for i in (0, -1))
+
+    def watch(first: int, stop: int, held: tuple[float, float]) -> Poses:
+        stills = nearest_stills(sighting, origin_s + step_s * np.arange(first, stop))
+        shown_s, firsts, copies = np.unique([s.time_s for s in stills], True, True)
+        centres = arc.at(shown_s.clip(*(origin_s + step_s * np.array(held))))
+        poses = look(cut_crops(sighting, [stills[i] for i in firsts], centres, px_per_m))
+        return replace(poses, points=to_scene(poses.points, centres, px_per_m))[copies]
+
+    def flying(poses: Poses, first: int) -> bool:
+        expected = arc.at(origin_s + step_s * (first + np.arange(len(poses.zoom))))
+        near = np.hypot(*(poses.points[:, Point.CENTRE] - expected).T) < ON_ARC_M * px_per_m
+        return bool((poses.phase[:, Phase.FLIGHT] * near).mean() > 0.5)
+
+    first = max(-LEAD_STEPS, earliest)
+    stop = min(round((arc.end_s - origin_s) / step_s) + TAIL_STEPS, latest) + 1
+    poses = watch(first, stop, (HOLD_STEPS - LEAD_STEPS, (arc.end_s - origin_s) / step_s + 1))
+    for _ in range(EXTRA_ROUNDS):
+        if first > earliest and flying(poses[:3], first):
+            first, end = max(first - EXTRA_STEPS, earliest), first
+            poses = Poses.join([watch(first, end, (first + HOLD_STEPS, np.inf)), poses])
+        if stop <= latest and flying(poses[-3:], stop - 3):
+            start, stop = stop, min(stop + EXTRA_STEPS, latest + 1)
+            poses = Poses.join([poses, watch(start, stop, (-np.inf, stop - HOLD_STEPS))])
+
+    times_s = origin_s + step_s * np.arange(first, stop)
+    shown_s = np.array([still.time_s for still in nearest_stills(sighting, times_s)])
+    steps = (shown_s - times_s[0]) / step_s
+    path = _fit_path(poses, arc.at(shown_s), steps, px_per_m)
+    in_flight = poses.phase[:, Phase.FLIGHT] + 1e-6
+    px_per_m *= float(np.exp(np.average(poses.zoom, weights=in_flight)))
+    return Track(times_s, np.abs(shown_s - times_s) < 0.55 * step_s, poses, path, px_per_m)

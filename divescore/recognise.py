@@ -1,0 +1,65 @@
+"""Chooses the dive and its height among those in the table, or says why it will not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from divescore.network.temporal import TABLE
+from divescore.rules import HEIGHTS_M, Dive, listed_dives
+from divescore.rules.difficulty import LOWEST_PLATFORM_M
+
+SURE_OF_DIVE = 0.6  # below this the runner-up is too close to name either
+SURE_OF_HEIGHT = 0.85  # a wrong height is a wrong total
+SURE_TO_DISAGREE = 0.9  # what a person announced is doubted only on strong evidence
+
+_DIVES = listed_dives()
+_DIVE_OF = np.array([_DIVES.index(dive) for dive, _ in TABLE])
+_HEIGHT_OF = np.array([HEIGHTS_M.index(height_m) for _, height_m in TABLE])
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """`dive` and `height_m` are None when unsure; the likeliest are there regardless."""
+
+    dive: Dive | None
+    height_m: float | None
+    likeliest_dive: Dive
+    likeliest_height_m: float
+    notes: tuple[str, ...]
+
+
+def _ranked(chances: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    shares = np.bincount(classes, chances + 1e-30)
+    order = np.argsort(-shares)
+    return order, shares[order] / shares.sum()
+
+
+def recognise(
+    chances: np.ndarray, dive: Dive | None, height_m: float | None, steady_clock: bool = True
+) -> Recognition:
+    """From the chance of each entry of `TABLE`, and the dive and height if they were announced."""
+    notes = []
+    possible = np.array([not (dive and dive.armstand and h < LOWEST_PLATFORM_M) for _, h in TABLE])
+    order, shares = _ranked(chances * possible, _HEIGHT_OF)
+    seen_m = HEIGHTS_M[order[0]]
+    if height_m is None:
+        if steady_clock and shares[0] >= SURE_OF_HEIGHT:
+            height_m = seen_m
+        else:
+            notes.append("the flight does not show the height clearly: give --height")
+    elif steady_clock and seen_m != height_m and shares[0] >= SURE_TO_DISAGREE:
+        notes.append(f"the flight looks like one from {seen_m:g} m")
+
+    at_height = np.array([height_m in (None, each) for _, each in TABLE])
+    order, shares = _ranked(chances * at_height, _DIVE_OF)
+    seen, runner_up = (_DIVES[index] for index in order[:2])
+    if dive is None:
+        if shares[0] >= SURE_OF_DIVE:
+            dive = seen
+        else:
+            notes.append(
+                f"unsure of the dive, perhaps {seen.number} or {runner_up.number}: give --dive"
+            )
+    elif seen != dive and shares[0] >= SURE_TO_DISAGREE:
+        notes.append(f"announced as {dive.number}, but the video looks like {seen.number}")
+    return Recognition(dive, height_m, dive or seen, height_m or seen_m, tuple(notes))

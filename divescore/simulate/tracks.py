@@ -1,0 +1,161 @@
+"""Tracks made straight from the simulator's truth, with the body branch's kinds of mistake.
+
+They cost a fiftieth of a filmed dive, so the temporal heads can meet the whole table many times.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.special import expit, softmax
+
+from divescore.anatomy import Phase, Point
+from divescore.follow import Track
+from divescore.follow.spin import STEP_S
+from divescore.network.body import FACING_BINS, TORSO_BINS
+from divescore.network.poses import Poses
+from divescore.network.temporal import Kind
+from divescore.rules import Dive
+from divescore.simulate.body import Build
+from divescore.simulate.camera import Truth, observe
+from divescore.simulate.crops import random_camera
+from divescore.simulate.flight import Performance, perform, random_dive
+from divescore.simulate.technique import Faults
+
+KIND_SHARES = (0.82, 0.04, 0.05, 0.09)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A track and what it shows, as far as that is known. Moments are in steps."""
+
+    track: Track
+    kind: Kind
+    takeoff: float | None = None
+    entry: float | None = None
+    dive: Dive | None = None
+    height_m: float | None = None
+
+
+def _wander(rng: np.random.Generator, count: int, steps: float = 1.2) -> np.ndarray:
+    """(count,) unit noise in which neighbours, about `steps` apart, err alike."""
+    return gaussian_filter1d(rng.normal(size=count), steps, mode="wrap") * np.sqrt(3.5 * steps)
+
+
+def _peak(angles: np.ndarray, spread: np.ndarray, bins: int) -> np.ndarray:
+    centres = np.arange(bins) * 2 * np.pi / bins
+    return softmax(np.cos(centres - angles[:, None]) / spread[:, None] ** 2, 1)
+
+
+def _phases(
+    performance: Performance, times_s: np.ndarray, trouble: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    lag_s = np.where(
+        times_s < performance.entry_s / 2, rng.normal(0, 0.05), rng.normal(-0.01, 0.025)
+    )
+    truth = np.eye(len(Phase))[performance.phase(times_s + lag_s)]
+    blurred = gaussian_filter1d(truth, rng.uniform(0.3, 1.6), axis=0, mode="nearest")
+    confusion = np.stack([_wander(rng, len(times_s), 2) for _ in Phase], 1) + rng.normal(0, 0.6, 5)
+    # A real board is often missed, and whoever stands on it taken to be in the air.
+    confusion[:, Phase.FLIGHT] += blurred[:, Phase.BOARD] * max(rng.normal(1, 2.2), 0)
+    return softmax(np.log(blurred + 0.012) + confusion * (0.6 + 1.6 * trouble[:, None]), 1)
+
+
+def _misread(
+    truth: Truth, phase: np.ndarray, trouble: np.ndarray, px_per_m: float, rng: np.random.Generator
+) -> Poses:
+    """`trouble` (T,) runs from 0, a clear view, to 1, nothing to be made out."""
+    count = len(trouble)
+    curled = np.clip(truth.flexion_deg[:, 0] / 140, 0, 1)
+    trouble = np.maximum(trouble, truth.phase >= Phase.SPLASH)
+
+    def doubt(level: np.ndarray) -> np.ndarray:
+        return expit(2.2 * _wander(rng, count) + 6.5 * level - 4.6)[:, None]
+
+    spread = 0.12 + 0.45 * trouble * (0.4 + curled)
+    torso = truth.torso + spread * _wander(rng, count, 0.8) + curled * rng.normal(0, 0.2)
+    flipped, lost = doubt(0.75 * trouble), doubt(trouble)
+    wild = _peak(np.pi * _wander(rng, count), np.full(count, rng.uniform(0.3, 1.5)), TORSO_BINS)
+    torsos = _peak(torso, spread, TORSO_BINS)
+    torsos += flipped * (np.roll(torsos, TORSO_BINS // 2, 1) - torsos)
+
+    vague = 0.35 + (0.3 + trouble) * (1 - curled) * rng.uniform(0.2, 1.2)
+    facing = truth.facing + 0.5 * vague * _wander(rng, count, 0.7)
+    facings = _peak(facing, vague, FACING_BINS)
+    for other, share in (
+        (-facing, doubt(trouble + rng.uniform(0, 0.6))),
+        (np.pi - facing, flipped),
+    ):
+        facings += share * (_peak(other, vague, FACING_BINS) - facings)
+    back_to_front = doubt(trouble + (1 - curled) * rng.uniform(0, 0.45))
+    facings += back_to_front * (np.roll(facings, FACING_BINS // 2, 1) - facings)
+
+    flexion = truth.flexion_deg * rng.uniform(0.8, 1.1, 2) + rng.normal((3, 4), 6)
+    flexion += np.stack([_wander(rng, count) for _ in range(2)], 1) * (4 + 28 * trouble[:, None])
+    flexion += 0.7 * lost * (rng.uniform(20, 110, 2) - flexion)
+    points = (
+        truth.points_px + rng.normal(size=(count, 1, 2)) * (0.03 + 0.3 * lost[..., None]) * px_per_m
+    )
+    return Poses(
+        points=points,
+        sureness=np.tile(rng.uniform(0.8, 1) - 0.6 * doubt(trouble) * rng.random(), len(Point)),
+        visibility=np.zeros((count, len(Point), 4)),
+        phase=phase,
+        torso=torsos + lost * (wild - torsos),
+        facing=facings + 0.8 * lost * (1 / FACING_BINS - facings),
+        board_side=np.zeros((count, 2)),
+        flexion_deg=flexion,
+        zoom=np.zeros(count),
+    )
+
+
+def draw_lesson(rng: np.random.Generator) -> Lesson:
+    kind = Kind(rng.choice(len(Kind), p=KIND_SHARES))
+    dive, height_m = random_dive(rng)
+    if kind == Kind.JUMP or (kind == Kind.NO_ENTRY and rng.random() < 0.6):
+        dive, height_m = Dive(int(rng.integers(1, 3)), 0, 0, "ABC"[rng.integers(3)]), height_m
+    if kind == Kind.NO_ENTRY:
+        height_m = rng.uniform(0.2, 0.6)  # it lands about where it left
+    performance = perform(dive, height_m, Faults.random(rng), Build.random(rng), rng)
+    flight_s = performance.entry_s
+
+    step_s = STEP_S * np.exp(rng.normal(0, 0.035))
+    first_s = -rng.triangular(0, 0.25, 0.7)
+    hidden_start = kind == Kind.TAKE_OFF_UNSEEN and rng.random() < 0.5
+    unseen_s = rng.uniform(0.25, 0.6) * flight_s if kind == Kind.TAKE_OFF_UNSEEN else 0.0
+    if unseen_s:
+        first_s = unseen_s - hidden_start * rng.uniform(0.1, 0.3)
+    times_s = np.arange(first_s, flight_s + rng.triangular(0.03, 0.2, 0.45), step_s)
+    count = len(times_s)
+    fresh = np.arange(count) % rng.choice([2, 3, 6, 999], p=(0.12, 0.1, 0.08, 0.7)) != 1
+    shown_s = times_s - step_s * ~fresh
+
+    trouble = np.clip(rng.beta(1.6, 3) + rng.uniform(0.05, 0.22) * _wander(rng, count, 4), 0, 1)
+    phase = _phases(performance, shown_s, trouble, rng)
+    gone = hidden_start & (times_s < unseen_s)
+    if kind != Kind.NO_ENTRY and rng.random() < 0.1:  # the water is below the picture
+        gone |= times_s > flight_s + rng.uniform(-0.05, 0.1)
+    trouble[gone], phase[gone] = 1, softmax(rng.normal((3, 0, 0, 0, 0), 1, (gone.sum(), 5)), 1)
+    if kind == Kind.NO_ENTRY:
+        landed = times_s > flight_s
+        phase[landed] = softmax(rng.normal(rng.normal((1, 3, 2, -1, -1)), 1, (landed.sum(), 5)), 1)
+
+    camera = random_camera(rng, np.array([0.5, height_m / 2 + 1, 0]))
+    camera = replace(camera, distance_m=camera.distance_m + height_m)
+    truth = observe(performance, camera, shown_s)
+    poses = _misread(truth, phase, trouble, camera.px_per_m, rng)
+    left = expit(np.sign(camera.axes[0, 0]) * rng.normal(1.5, 1.5) + _wander(rng, count))
+    poses = replace(poses, board_side=np.stack([left, 1 - left], 1))[np.arange(count) - ~fresh]
+
+    flying_s = np.linspace(0, flight_s, 9)
+    centres = observe(performance, camera, flying_s).points_px[:, Point.CENTRE]
+    centres += flying_s[:, None] * rng.normal(0, (0.2, 0.25)) * camera.px_per_m  # the scene drifts
+    path = np.polyfit((flying_s - first_s) / step_s, centres, 2)
+    return Lesson(
+        Track(times_s, fresh, poses, path, camera.px_per_m),
+        kind,
+        max(-first_s / step_s, 0) if not hidden_start else (unseen_s - first_s) / step_s,
+        (flight_s - first_s) / step_s,
+        dive if kind == Kind.DIVE else None,
+        height_m if kind == Kind.DIVE else None,
+    )

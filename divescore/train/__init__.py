@@ -1,0 +1,1 @@
+"""The recipe for the shipped weights. Scoring imports nothing from here."""

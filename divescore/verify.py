@@ -1,0 +1,92 @@
+"""Decides whether a followed arc is a dive, and whether it can be judged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from divescore.anatomy import G, Phase, Point
+from divescore.find import Sighting
+from divescore.follow import Track
+from divescore.follow.spin import STEP_S
+from divescore.network.model import Reading
+from divescore.network.poses import circular_mean
+from divescore.network.temporal import TABLE, Kind
+from divescore.rows import Status
+
+LEAST_SURENESS = 0.5
+SMALLEST_PX_PER_M = 17.0  # a diver 29 px tall in the 640 px picture; the limbs blur away below it
+HEAD_ON = -0.25  # -1 is square on to the chest or back, and 1 is side-on
+LINE_UP_RISE_M = 0.06  # a line-up falls from the board, where the weakest dive jumps
+OFF_PARABOLA_M = 0.2  # real flights keep within half of this; changes of playback speed do not
+SCALE_RATIOS = (0.55, 1.8)  # gravity's scale over the body's, when the clock runs true
+
+_PLAIN = np.array([d.half_somersaults == 1 and not (d.armstand or d.half_twists) for d, _ in TABLE])
+
+
+@dataclass(frozen=True)
+class Refusal:
+    status: Status
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sureness: float  # that this is a dive at all
+    steady: bool  # whether the video's clock ran evenly through the flight
+    refusal: Refusal | None
+
+
+ENDS_IN_AIR = Refusal(
+    Status.INCOMPLETE, "the video ends or cuts before the entry: film the splash too"
+)
+TAKE_OFF_UNSEEN = Refusal(
+    Status.UNJUDGED, "the take-off is not shown: film from the board's tip on"
+)
+TOO_SMALL = Refusal(
+    Status.UNJUDGED, "the diver is too small in the picture: move closer or zoom in"
+)
+TOO_HEAD_ON = Refusal(Status.UNJUDGED, "the view is too head-on: film from the side of the board")
+JUMP = Refusal(Status.UNJUDGED, "a jump, which has no dive number or DD")
+LINE_UP = Refusal(Status.UNJUDGED, "a line-up, which has no dive number or DD")
+PAIR = Refusal(Status.UNJUDGED, "a synchronised pair, which divescore does not judge")
+
+
+def _steady(track: Track, flying: np.ndarray) -> bool:
+    steps = np.flatnonzero(flying & track.fresh)
+    off_px = np.hypot(*(track.poses.points[steps, Point.CENTRE] - track.centre(steps)).T)
+    ratio = 2 * track.path[0, 1] / (G * STEP_S**2) / track.px_per_m
+    on_parabola = len(steps) > 0 and np.median(off_px) < OFF_PARABOLA_M * track.px_per_m
+    return bool(on_parabola and SCALE_RATIOS[0] < ratio < SCALE_RATIOS[1])
+
+
+def _refusal(track: Track, reading: Reading) -> Refusal | None:
+    steps = np.arange(len(track.times_s))
+    # A twisting diver is square to the board at both ends of the flight, so look only there.
+    ends = (np.abs(steps - reading.takeoff + 1) < 3) | (np.abs(steps - reading.entry + 2) < 3)
+    side_on = np.average(
+        circular_mean(track.poses.facing, 2).real, weights=ends * track.present + 1e-9
+    )
+    rise_m = G / 2 * (max(track.apex_step - reading.takeoff, 0) * STEP_S) ** 2
+    checks = (
+        (track.px_per_m < SMALLEST_PX_PER_M, TOO_SMALL),
+        (side_on < HEAD_ON, TOO_HEAD_ON),
+        (reading.kind[: Kind.NO_ENTRY].argmax() == Kind.TAKE_OFF_UNSEEN, TAKE_OFF_UNSEEN),
+        (reading.kind[Kind.JUMP] > reading.kind[Kind.DIVE], JUMP),
+        (reading.table @ _PLAIN > 0.5 and rise_m < LINE_UP_RISE_M, LINE_UP),
+    )
+    return next((refusal for failed, refusal in checks if failed), None)
+
+
+def verify(sighting: Sighting, track: Track, reading: Reading) -> Verdict | None:
+    """None if it is no dive."""
+    arc, phase = sighting.arc, track.poses.phase
+    steps = np.arange(len(phase))
+    flying = (steps > reading.takeoff) & (steps < reading.entry)
+    in_water = phase[-3:, Phase.ENTRY :].sum(1).mean() > 0.5
+    if not arc.entered and not in_water:
+        sureness = arc.confidence * phase[-10:, Phase.FLIGHT].mean()
+        return Verdict(sureness, False, ENDS_IN_AIR) if sureness >= LEAST_SURENESS else None
+    sureness = 1 - float(reading.kind[Kind.NO_ENTRY])
+    if sureness < LEAST_SURENESS or flying.sum() < 5:
+        return None
+    return Verdict(sureness, _steady(track, flying), _refusal(track, reading))
