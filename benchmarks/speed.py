@@ -6,14 +6,13 @@ python benchmarks/speed.py FOLDER_OF_CLIPS
 import argparse
 import csv
 import io
-import resource
+import os
 import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-# Run in a process of its own, so that its memory is not counted as divescore's.
 BASELINE = """
 import time, torch
 from torch import nn
@@ -32,23 +31,20 @@ with torch.inference_mode():
 """
 
 
-def run(*command):
-    """The command's seconds and its output."""
+def run(*arguments):
+    """Runs Python, and gives its seconds, its peak memory in MB and its output."""
     start = time.perf_counter()
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return time.perf_counter() - start, output
+    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, text=True)
+    output = process.stdout.read()
+    peak = os.wait4(process.pid, 0)[2].ru_maxrss
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    return time.perf_counter() - start, megabytes, output
 
 
 def score(path):
-    """The command's seconds and its rows."""
-    seconds, output = run(sys.executable, "-m", "divescore", "score", str(path))
-    return seconds, list(csv.DictReader(io.StringIO(output)))
-
-
-def peak_mb():
-    """The most memory that any child process so far has held."""
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    """The command's seconds, megabytes and rows."""
+    seconds, megabytes, output = run("-m", "divescore", "score", str(path))
+    return seconds, megabytes, list(csv.DictReader(io.StringIO(output)))
 
 
 def main():
@@ -56,11 +52,11 @@ def main():
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
 
-    seconds, rows = score(folder)
-    memory_mb, per_dive_s = peak_mb(), seconds / sum(bool(row["score"]) for row in rows)
+    seconds, memory_mb, rows = score(folder)
+    per_dive_s = seconds / sum(bool(row["score"]) for row in rows)
     one_s = min(score(rows[0]["file"])[0] for _ in range(2))
-    import_s = min(run(sys.executable, "-c", "import torch")[0] for _ in range(2))
-    baseline_s = statistics.median(map(float, run(sys.executable, "-c", BASELINE)[1].split()[1:]))
+    import_s = min(run("-c", "import torch")[0] for _ in range(2))
+    baseline_s = statistics.median(map(float, run("-c", BASELINE)[2].split()[1:]))
     print(f"folder: {len(rows)} rows in {seconds:.1f} s, {per_dive_s:.3f} s a dive")
     print(
         f"C3D-AVG encoder: {baseline_s:.2f} s a dive, {baseline_s / per_dive_s:.1f} times as long"

@@ -51,9 +51,7 @@ class Judge:
 
     def __init__(self, weights: Stored, device: str = "auto") -> None:
         self.model_id = weights.checksum()
-        self.network = Network(
-            weights.under("body"), weights.under("temporal"), choose_device(device)
-        )
+        self.network = Network(weights, choose_device(device))
         self.head = AwardHead(**{k: v.astype(float) for k, v in weights.under("award").items()})
         self.use_venue(Venue(self.model_id))
 
@@ -186,7 +184,7 @@ class Judge:
                 notes.append(
                     f"the table has no DD for it from {seen.height_m:g} m: give one in a sheet"
                 )
-        measured, board_m = evidence.measurements, seen.likeliest_height_m
+        measured, board_m = assessment.measurements, seen.likeliest_height_m
         if not math.isfinite(measured.flight_s):
             notes.append("the video's speed seems to change in flight, so nothing is timed")
         if not award.calibrated:

@@ -12,7 +12,12 @@ SURE_OF_DIVE = 0.6  # below this the runner-up is too close to name either
 SURE_OF_HEIGHT = 0.85  # a wrong height is a wrong total
 SURE_TO_DISAGREE = 0.9  # what a person announced is doubted only on strong evidence
 
+RARE_ODDS = 0.15  # flying dives, and twisters of under 1½ somersaults, are seldom performed
+
 _DIVES = listed_dives()
+_ODDS = np.array(
+    [RARE_ODDS if d.flying or (d.half_twists and d.half_somersaults < 3) else 1 for d, _ in TABLE]
+)
 _DIVE_OF = np.array([_DIVES.index(dive) for dive, _ in TABLE])
 _HEIGHT_OF = np.array([HEIGHTS_M.index(height_m) for _, height_m in TABLE])
 
@@ -38,7 +43,7 @@ def recognise(
     chances: np.ndarray, dive: Dive | None, height_m: float | None, steady_clock: bool = True
 ) -> Recognition:
     """From the chance of each entry of `TABLE`, and the dive and height if they were announced."""
-    notes = []
+    notes, chances = [], chances * _ODDS
     possible = np.array([not (dive and dive.armstand and h < LOWEST_PLATFORM_M) for _, h in TABLE])
     order, shares = _ranked(chances * possible, _HEIGHT_OF)
     seen_m = HEIGHTS_M[order[0]]

@@ -21,6 +21,7 @@ ENTRY_WINDOW_M = 2.6  # a little tighter than the body's crops: the splash's tex
 SCENE_WINDOW_M = 3.0
 SPLASH_STAGES = (0, 2, 5, 7, 9)  # where the splash's moments split into contact, sheet and plume
 SAME_DIVE_S, SAME_PLACE_M = 0.6, 0.8  # entries this near in both are one diver
+LATE_ENTRY_STEPS = 7  # by when even a body from 1 m is half under
 IN_STEP_S = 0.2  # two divers who leave and land within this are diving together
 
 
@@ -71,6 +72,15 @@ def describe(network: Network, pictures: np.ndarray) -> tuple[np.ndarray, np.nda
     return np.stack([stage.mean(0) for stage in stages]), features[-2:].mean(0)
 
 
+def read(track: Track, network: Network) -> Reading:
+    """The temporal heads' reading. They expect a ballistic fall, and so time the entry too early
+    when the video slows down: then the first sight of it stands."""
+    reading = network.read(signals(track))
+    seen = np.flatnonzero((track.wet > 0.5) & (np.arange(len(track.wet)) > reading.entry - 2))
+    late = len(seen) and seen[0] > reading.entry + LATE_ENTRY_STEPS
+    return replace(reading, entry=seen[0] - 1.0) if late else reading
+
+
 def study(sighting: Sighting, network: Network) -> Study | None:
     """None if the proposal turns out not to be a dive."""
     followed = follow(sighting, network.look)
@@ -78,7 +88,7 @@ def study(sighting: Sighting, network: Network) -> Study | None:
 
 
 def study_track(sighting: Sighting, track: Track, network: Network) -> Study | None:
-    reading = network.read(signals(track))
+    reading = read(track, network)
     verdict = verify(sighting, track, reading)
     if verdict is None:
         return None

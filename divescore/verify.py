@@ -13,11 +13,17 @@ from divescore.network.poses import circular_mean
 from divescore.network.temporal import TABLE, Kind
 from divescore.rows import Status
 
-LEAST_SURENESS = 0.5
+LEAST_SURENESS = 0.4
+LEAST_WET = 0.3  # a gymnast's dismount flies like a dive, but no frame of it shows an entry
+CERTAIN_ARC = 0.9  # the finder's confidence at which a flight that ends in water is a dive
+GOOD_ARC = 0.75  # and that at which a flight may also disobey gravity, as edited video does
+CURLED_DEG = 100.0  # no one is this far into a shape while still on the board
 SMALLEST_PX_PER_M = 17.0  # a diver 29 px tall in the 640 px picture; the limbs blur away below it
+LIKELY_PAIR = 0.7  # over the whole flight; single divers seldom reach it in any one frame
 HEAD_ON = -0.25  # -1 is square on to the chest or back, and 1 is side-on
-LINE_UP_RISE_M = 0.06  # a line-up falls from the board, where the weakest dive jumps
-OFF_PARABOLA_M = 0.2  # real flights keep within half of this; changes of playback speed do not
+LINE_UP_RISE_M = 0.035  # a line-up falls from the board, where the weakest dive jumps
+OFF_PARABOLA_M = 0.3  # real flights keep well within this; changes of playback speed do not
+OFF_ARC_M = 1.0  # a diver who is this far from the arc at its end has changed speed
 SCALE_RATIOS = (0.55, 1.8)  # gravity's scale over the body's, when the clock runs true
 
 _PLAIN = np.array([d.half_somersaults == 1 and not (d.armstand or d.half_twists) for d, _ in TABLE])
@@ -51,15 +57,21 @@ LINE_UP = Refusal(Status.UNJUDGED, "a line-up, which has no dive number or DD")
 PAIR = Refusal(Status.UNJUDGED, "a synchronised pair, which divescore does not judge")
 
 
-def _steady(track: Track, flying: np.ndarray) -> bool:
+def _steady(sighting: Sighting, track: Track, flying: np.ndarray) -> bool:
+    last = np.flatnonzero(flying)[-1]
+    if (
+        np.hypot(*(sighting.arc.at(track.times_s[last]) - track.centre(last)))
+        > OFF_ARC_M * track.px_per_m
+    ):
+        return False
     steps = np.flatnonzero(flying & track.fresh)
     off_px = np.hypot(*(track.poses.points[steps, Point.CENTRE] - track.centre(steps)).T)
     ratio = 2 * track.path[0, 1] / (G * STEP_S**2) / track.px_per_m
-    on_parabola = len(steps) > 0 and np.median(off_px) < OFF_PARABOLA_M * track.px_per_m
+    on_parabola = len(steps) > 0 and np.percentile(off_px, 80) < OFF_PARABOLA_M * track.px_per_m
     return bool(on_parabola and SCALE_RATIOS[0] < ratio < SCALE_RATIOS[1])
 
 
-def _refusal(track: Track, reading: Reading) -> Refusal | None:
+def _refusal(track: Track, reading: Reading, flying: np.ndarray) -> Refusal | None:
     steps = np.arange(len(track.times_s))
     # A twisting diver is square to the board at both ends of the flight, so look only there.
     ends = (np.abs(steps - reading.takeoff + 1) < 3) | (np.abs(steps - reading.entry + 2) < 3)
@@ -67,10 +79,13 @@ def _refusal(track: Track, reading: Reading) -> Refusal | None:
         circular_mean(track.poses.facing, 2).real, weights=ends * track.present + 1e-9
     )
     rise_m = G / 2 * (max(track.apex_step - reading.takeoff, 0) * STEP_S) ** 2
+    begins_curled = track.poses.flexion_deg[:2, 0].min() > CURLED_DEG and reading.takeoff < 2
     checks = (
         (track.px_per_m < SMALLEST_PX_PER_M, TOO_SMALL),
+        (np.average(track.poses.pair, weights=flying + 1e-9) > LIKELY_PAIR, PAIR),
         (side_on < HEAD_ON, TOO_HEAD_ON),
         (reading.kind[: Kind.NO_ENTRY].argmax() == Kind.TAKE_OFF_UNSEEN, TAKE_OFF_UNSEEN),
+        (begins_curled, TAKE_OFF_UNSEEN),
         (reading.kind[Kind.JUMP] > reading.kind[Kind.DIVE], JUMP),
         (reading.table @ _PLAIN > 0.5 and rise_m < LINE_UP_RISE_M, LINE_UP),
     )
@@ -82,11 +97,14 @@ def verify(sighting: Sighting, track: Track, reading: Reading) -> Verdict | None
     arc, phase = sighting.arc, track.poses.phase
     steps = np.arange(len(phase))
     flying = (steps > reading.takeoff) & (steps < reading.entry)
-    in_water = phase[-3:, Phase.ENTRY :].sum(1).mean() > 0.5
-    if not arc.entered and not in_water:
-        sureness = arc.confidence * phase[-10:, Phase.FLIGHT].mean()
-        return Verdict(sureness, False, ENDS_IN_AIR) if sureness >= LEAST_SURENESS else None
-    sureness = 1 - float(reading.kind[Kind.NO_ENTRY])
-    if sureness < LEAST_SURENESS or flying.sum() < 5:
+    if track.wet[steps > reading.entry - 2].max() < LEAST_WET:
+        airborne = not arc.entered and phase[-10:, Phase.FLIGHT].mean() > 0.5
+        unfinished = airborne and arc.confidence >= LEAST_SURENESS
+        return Verdict(0.0, False, ENDS_IN_AIR) if unfinished else None
+    if flying.sum() < 5:
         return None
-    return Verdict(sureness, _steady(track, flying), _refusal(track, reading))
+    sureness, steady = 1 - float(reading.kind[Kind.NO_ENTRY]), _steady(sighting, track, flying)
+    believed = sureness >= LEAST_SURENESS and (steady or arc.confidence >= GOOD_ARC)
+    if not believed and arc.confidence < CERTAIN_ARC:
+        return None
+    return Verdict(sureness * arc.confidence, steady, _refusal(track, reading, flying))

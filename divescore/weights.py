@@ -24,6 +24,13 @@ class Stored:
     arrays: dict[str, np.ndarray]
     facts: dict[str, Any]
 
+    @staticmethod
+    def of(parts: dict[str, dict[str, np.ndarray]], facts: dict[str, Any]) -> "Stored":
+        named = (
+            (f"{part}.{name}", arrays[name]) for part, arrays in parts.items() for name in arrays
+        )
+        return Stored(dict(named), facts)
+
     def under(self, prefix: str) -> dict[str, np.ndarray]:
         names = (name for name in self.arrays if name.startswith(f"{prefix}."))
         return {name.removeprefix(f"{prefix}."): self.arrays[name] for name in names}

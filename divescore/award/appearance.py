@@ -6,9 +6,9 @@ import numpy as np
 
 LAYER_WIDTHS = (64, 128, 256)
 KERNEL_WIDTH = 4.0  # in squared distances; two training dives are about 2 apart
-DEDUCTION_WEIGHT = 0.25  # of a mark lost, in those distances
+DEDUCTION_WEIGHT = 0.15  # of a mark lost, in those distances
 # Multiples of the furthest that held-out training footage lay: familiar, and wholly strange.
-FAMILIAR, STRANGE = 1.3, 2.0
+FAMILIAR, STRANGE = 1.25, 1.55
 
 
 def balance(spread: np.ndarray) -> np.ndarray:
@@ -27,6 +27,11 @@ def kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return KERNEL_WIDTH / 2 * np.exp(-squared_distances(first, second) / KERNEL_WIDTH)
 
 
+def strangeness(scenes: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """The length of what (..., 448) standardised scenes have outside the span of `axes`."""
+    return np.linalg.norm(scenes - scenes @ axes @ axes.T, axis=-1)
+
+
 @dataclass(frozen=True)
 class AwardHead:
     centre: np.ndarray  # (5, 448) the mean appearance in training
@@ -37,7 +42,10 @@ class AwardHead:
     level: np.ndarray  # () the mean award
     reach: np.ndarray  # (2,) half the range for a 10, and what each mark less adds to it
     scene_centre: np.ndarray  # (448,)
-    scene_scale: np.ndarray  # (448,) such that held-out training footage lies within 1
+    scene_scale: np.ndarray  # (448,) such that held-out training footage has a strangeness under 1
+    scene_axes: np.ndarray  # (448, K) the ways in which the training venue's own scenes vary
+    vertical_deg: np.ndarray  # () what its camera makes of the entries that judges liked best
+    heights_m: np.ndarray  # the boards of the training dives
 
     def standardise(self, appearance: np.ndarray) -> np.ndarray:
         """(N, 5, 448) to (N, 2240)."""
@@ -53,7 +61,8 @@ class AwardHead:
     def half_range(self, award: float) -> float:
         return float(self.reach @ (1, max(10 - award, 0)))
 
-    def familiarity(self, scene: np.ndarray) -> float:
+    def familiarity(self, scene: np.ndarray, height_m: float) -> float:
         """1 for footage like that which the head was fitted to, falling to 0."""
-        distance = np.linalg.norm((scene - self.scene_centre) * self.scene_scale)
-        return float(np.clip((STRANGE - distance) / (STRANGE - FAMILIAR), 0, 1))
+        distance = strangeness((scene - self.scene_centre) * self.scene_scale, self.scene_axes)
+        share = np.clip((STRANGE - distance) / (STRANGE - FAMILIAR), 0, 1)
+        return float(share) * (height_m in self.heights_m)

@@ -6,6 +6,7 @@ import numpy as np
 
 from divescore.award.appearance import AwardHead
 from divescore.award.geometry import Deductions, deduct, filled, geometric_award
+from divescore.measure import Measurements
 from divescore.rules import Dive
 from divescore.study import Evidence
 
@@ -31,6 +32,7 @@ class Award:
 class Assessment:
     award: Award
     dive: Dive
+    measurements: Measurements
     deductions: Deductions
     by_geometry: float
     by_appearance: float
@@ -39,17 +41,20 @@ class Assessment:
 
 
 def assess(evidence: Evidence, dive: Dive, height_m: float, head: AwardHead) -> Assessment:
-    deductions = deduct(evidence.measurements, dive, height_m)
+    # The head knows nothing of a dive whose splash was not filmed.
+    measured = evidence.measurements
+    trust = head.familiarity(evidence.scene, height_m) * bool(np.isfinite(measured.splash_m2))
+    measured = measured.with_vertical(trust * float(head.vertical_deg))
+    deductions = deduct(measured, dive, height_m)
     by_geometry = geometric_award(deductions)
     by_appearance = head.award(evidence.appearance, filled(deductions))
-    # The head knows nothing of a dive whose splash was not filmed.
-    trust = head.familiarity(evidence.scene) * bool(np.isfinite(deductions.splash))
     doubt = GEOMETRY_HALF_RANGE + PER_UNSEEN_FAULT * np.isnan(deductions).sum()
     score = trust * by_appearance + (1 - trust) * by_geometry
     half_range = trust * head.half_range(by_appearance) + (1 - trust) * doubt
     return Assessment(
         Award(score, half_range, trust > 0.5),
         dive,
+        measured,
         deductions,
         by_geometry,
         by_appearance,

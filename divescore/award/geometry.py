@@ -22,7 +22,8 @@ LOOSE_DEG, LOOSE_MARKS = 55.0, 1.7  # this far open, the position is barely ther
 STRAIGHT_KNEES_DEG, KNEE_MARKS_PER_DEG = 12.0, 0.03
 LINED_UP_DEG, BEND_MARKS_PER_DEG = 25.0, 0.018  # divers still close a little bend as they go in
 CLOSE_M, CLOSE_MARKS_PER_M = 0.85, 2.5
-RIP_M2, SPLASH_MARKS = 0.35, 0.75  # from 10 m, and the marks lost each time that area doubles
+RIP_M2 = 0.7  # the white water of the cleanest Olympic entries from 10 m
+SPLASH_MARKS = 0.9  # lost each time that doubles
 
 
 class Deductions(NamedTuple):

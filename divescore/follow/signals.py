@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from divescore.anatomy import G, Point
+from divescore.anatomy import Point
 from divescore.follow.spin import STEP_S
 from divescore.follow.track import Track
 from divescore.network.poses import circular_mean
@@ -24,12 +24,13 @@ def signals(track: Track) -> np.ndarray:
     facing, side_on = circular_mean(poses.facing), circular_mean(poses.facing, 2).real
     # A trunk read upside down has its chest on the other side.
     leading = sign * facing.real * np.tanh(4 * off_path.real)
-    px_per_m = 2 * track.path[0, 1] / (G * STEP_S**2)
-    across_m_s = sign * np.polyval(np.polyder(track.path[:, 0]), steps.mean()) / STEP_S / px_per_m
+    across_m_s = (
+        sign * np.polyval(np.polyder(track.path[:, 0]), steps.mean()) / STEP_S / track.px_per_m
+    )
     off_centre = (poses.points[:, Point.CENTRE] - track.centre(steps)) / track.px_per_m
     columns = [
         turns,
-        (steps - track.apex_step) * STEP_S,
+        np.clip((steps - track.apex_step) * STEP_S, -2.5, 2.5),
         np.cos(2 * np.pi * turns),
         np.sin(2 * np.pi * turns),
         np.gradient(turns) * 10,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from divescore.anatomy import PARTS_M, Visibility
+from divescore.anatomy import PARTS_M, Phase, Visibility
 from divescore.follow.track import Track
 
-SMOOTHING_STEPS = 0.8
+SMOOTHING_STEPS = 0.6
 LIMB_SLACK = 0.3  # a part seen this far off its length is probably misplaced
 SQUEEZED = 0.75  # 16:9 stored as 4:3, the one squeeze that files fail to declare
 CLEARLY_SQUEEZED = 0.86  # about midway between that and square pixels
@@ -46,9 +46,8 @@ def fit_skeleton(track: Track) -> Skeleton:
     trust = trust * np.exp(-(((np.abs(parts) / lengths - 1) / LIMB_SLACK) ** 2) / 2)
 
     # Directions are smoothed against the spin, or a fast somersault would blur them away.
-    spin = np.exp(1j * np.convolve(np.pad(track.spin[0], 1, "edge"), np.ones(3) / 3, "valid"))[
-        :, None
-    ]
+    in_flight = np.gradient(track.spin[0]) * poses.phase[:, Phase.FLIGHT]
+    spin = np.exp(1j * np.cumsum(in_flight))[:, None]
     steps = np.arange(len(parts))
     near = np.exp(-(((steps[:, None] - steps) / SMOOTHING_STEPS) ** 2) / 2)
     directions = near @ (trust * np.exp(1j * np.angle(parts)) / spin) * spin

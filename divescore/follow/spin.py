@@ -4,7 +4,7 @@ import numpy as np
 
 STEP_S = 1 / 30  # real seconds between the frames of a track
 ANGLES = 72
-RATES = np.arange(-1, 12)  # angle bins a step; 11 is over four somersaults a second
+RATES = np.arange(-1, 14)  # angle bins a step; 12 is five somersaults a second
 RATE_CHANGE_COST = 0.45  # log score for each bin, squared and halved: spin changes smoothly
 UPSIDE_DOWN_SHARE = 0.12  # a blurred body is easily taken for its opposite
 FLOOR = 0.004  # no one frame may veto a path

@@ -73,11 +73,10 @@ def follow_splash(sighting: Sighting, track: Track, entry_step: float) -> Splash
             centre = (pull.ravel() @ (start + grid_m.reshape(-1, 2) * px_per_m) + 4 * centre) / (
                 pull.sum() + 4
             )
-        falling = track.centre(
-            np.interp(still.time_s, track.times_s, np.arange(len(track.times_s)))
-        )
+        falling = track.centre(track.step(still.time_s))
         centres.append(falling if falling[1] < start[1] and moment_s <= 0.1 else centre)
-        in_view = shown[away < 1].mean() > 0.7 and abs(still.time_s - time_s) < 0.1 * slowdown
+        foot = np.square(grid_m - (0, MIDDLE_ABOVE_WATER_M)).sum(2) < MIDDLE_ABOVE_WATER_M**2
+        in_view = shown[foot].mean() > 0.9 and abs(still.time_s - time_s) < 0.1 * slowdown
         area_m2 = (white * np.exp(-((away / 4) ** 2))).sum() * (WINDOW_M / WINDOW_PX) ** 2
         areas.append(area_m2 if in_view else np.nan)
     return Splash(water, tuple(stills), np.array(centres), np.array(areas))

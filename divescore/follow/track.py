@@ -11,7 +11,7 @@ from divescore.cut import cut_crops, nearest_stills, to_scene
 from divescore.find import Sighting
 from divescore.find.flights import SLOWDOWNS
 from divescore.follow.spin import STEP_S, trace_spin
-from divescore.network.poses import Poses
+from divescore.network.poses import Poses, circular_mean
 
 Look = Callable[[np.ndarray], Poses]
 """Runs the body branch on (N, H, W, 4) crops."""
@@ -21,7 +21,7 @@ LEAST_PRESENCE = 0.3  # below this the arc is spray, a ball or glare, and not wo
 ZOOM_TOLERANCE = 0.25  # the body branch reads a body this far off its size well
 SLOW_MOTION = 1.7  # a smaller mismatch of size and gravity is perspective or error
 LEAD_STEPS, TAIL_STEPS = 6, 4  # beyond the arc's ends: the press, and the body going in
-EXTRA_STEPS, EXTRA_ROUNDS = 7, 2  # when the board or the water has still not been seen
+EARLIER_ROUNDS, LATER_ROUNDS = 4, 8  # when the board or the water has still not been seen
 ON_ARC_M = 0.4  # further from the parabola than this, the diver is standing or swimming
 HOLD_STEPS = 3  # the crop stops short of either end, where the diver is off the parabola
 
@@ -42,6 +42,11 @@ class Track:
         return self.poses.phase[:, Phase.BOARD : Phase.SPLASH].sum(1)
 
     @cached_property
+    def wet(self) -> np.ndarray:
+        """(T,) the probability that the diver has reached the water."""
+        return self.poses.phase[:, Phase.ENTRY :].sum(1)
+
+    @cached_property
     def spin(self) -> tuple[np.ndarray, np.ndarray]:
         """The trunk's unwrapped angle and its support, from `trace_spin`."""
         return trace_spin(self.poses.torso, self.present * self.fresh)
@@ -52,6 +57,9 @@ class Track:
 
     def centre(self, step: float | np.ndarray) -> np.ndarray:
         return np.polyval(self.path, np.asarray(step, float)[..., None])
+
+    def step(self, time_s: float) -> float:
+        return float(np.interp(time_s, self.times_s, np.arange(len(self.times_s))))
 
     def time_s(self, step: float) -> float:
         return float(np.interp(step, np.arange(len(self.times_s)), self.times_s))
@@ -107,36 +115,55 @@ def follow(sighting: Sighting, look: Look) -> tuple[Sighting, Track] | None:
     return sighting, _track(sighting, look, px_per_m)
 
 
+def _airborne(poses: Poses, believed: np.ndarray | bool = True) -> bool:
+    return bool((poses.phase[:, Phase.FLIGHT] * believed).mean() > 0.5)
+
+
+def _wet(poses: Poses) -> bool:
+    return bool(poses.phase[:, Phase.ENTRY :].sum(1).max() > 0.8)
+
+
 def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
     """Looks at the whole flight, further than the arc if need be."""
     arc, step_s = sighting.arc, STEP_S * sighting.arc.slowdown
     origin_s = nearest_stills(sighting, np.array([arc.start_s]))[0].time_s
     earliest, latest = (round((sighting.stills[i].time_s - origin_s) / step_s) for i in (0, -1))
 
-    def watch(first: int, stop: int, held: tuple[float, float]) -> Poses:
-        stills = nearest_stills(sighting, origin_s + step_s * np.arange(first, stop))
-        shown_s, firsts, copies = np.unique([s.time_s for s in stills], True, True)
-        centres = arc.at(shown_s.clip(*(origin_s + step_s * np.array(held))))
-        poses = look(cut_crops(sighting, [stills[i] for i in firsts], centres, px_per_m))
-        return replace(poses, points=to_scene(poses.points, centres, px_per_m))[copies]
+    def on_arc(steps: np.ndarray) -> np.ndarray:
+        return arc.at(origin_s + step_s * steps)
 
-    def flying(poses: Poses, first: int) -> bool:
-        expected = arc.at(origin_s + step_s * (first + np.arange(len(poses.zoom))))
-        near = np.hypot(*(poses.points[:, Point.CENTRE] - expected).T) < ON_ARC_M * px_per_m
-        return bool((poses.phase[:, Phase.FLIGHT] * near).mean() > 0.5)
+    def watch(steps: np.ndarray, centres: np.ndarray) -> Poses:
+        stills = nearest_stills(sighting, origin_s + step_s * steps)
+        _, firsts, copies = np.unique([still.time_s for still in stills], True, True)
+        poses = look(cut_crops(sighting, [stills[i] for i in firsts], centres[firsts], px_per_m))
+        return replace(poses, points=to_scene(poses.points, centres[firsts], px_per_m))[copies]
 
-    first = max(-LEAD_STEPS, earliest)
-    stop = min(round((arc.end_s - origin_s) / step_s) + TAIL_STEPS, latest) + 1
-    poses = watch(first, stop, (HOLD_STEPS - LEAD_STEPS, (arc.end_s - origin_s) / step_s + 1))
-    for _ in range(EXTRA_ROUNDS):
-        if first > earliest and flying(poses[:3], first):
-            first, end = max(first - EXTRA_STEPS, earliest), first
-            poses = Poses.join([watch(first, end, (first + HOLD_STEPS, np.inf)), poses])
-        if stop <= latest and flying(poses[-3:], stop - 3):
-            start, stop = stop, min(stop + EXTRA_STEPS, latest + 1)
-            poses = Poses.join([poses, watch(start, stop, (-np.inf, stop - HOLD_STEPS))])
+    end = round((arc.end_s - origin_s) / step_s)
+    steps = np.arange(max(-LEAD_STEPS, earliest), min(end + TAIL_STEPS, latest) + 1)
+    poses = watch(steps, on_arc(steps.clip(HOLD_STEPS - LEAD_STEPS, end + 1)))
+    for _ in range(EARLIER_ROUNDS):
+        path = _fit_path(poses, on_arc(steps), steps, px_per_m)
+        off_px = np.hypot(*(poses.points[:3, Point.CENTRE] - np.polyval(path, steps[:3, None])).T)
+        leaning = circular_mean(poses.torso[:3], 2).real < 0  # nearer level than upright
+        if steps[0] <= earliest or not _airborne(
+            poses[:3], leaning | (off_px < ON_ARC_M * px_per_m)
+        ):
+            break
+        more = np.arange(max(steps[0] - LEAD_STEPS, earliest), steps[0])
+        centres = np.polyval(path, more.clip(more[0] + HOLD_STEPS)[:, None])
+        poses = Poses.join([watch(more, centres), poses])
+        steps = np.r_[more, steps]
+    # A diver still in the air is chased by sight, since the playback speed may have changed.
+    for _ in range(LATER_ROUNDS):
+        if steps[-1] >= latest or not _airborne(poses[-3:]) or _wet(poses[-8:]):
+            break
+        more = np.arange(steps[-1] + 1, min(steps[-1] + TAIL_STEPS, latest) + 1)
+        recent = poses.points[-5:, Point.CENTRE]
+        velocity = np.median(np.diff(recent[::2], axis=0), 0) / 2 if len(recent) > 2 else 0
+        ahead = np.median(recent[-3:], 0) + np.outer(more - steps[-1] + 1, np.ones(2)) * velocity
+        poses, steps = Poses.join([poses, watch(more, ahead)]), np.r_[steps, more]
 
-    times_s = origin_s + step_s * np.arange(first, stop)
+    times_s = origin_s + step_s * steps
     shown_s = np.array([still.time_s for still in nearest_stills(sighting, times_s)])
     steps = (shown_s - times_s[0]) / step_s
     path = _fit_path(poses, arc.at(shown_s), steps, px_per_m)

@@ -12,6 +12,7 @@ from divescore.network.backbone import layer
 MIDDLE_WIDTH, DEEP_WIDTH, DECODER_WIDTH = 96, 160, 48
 TORSO_BINS, FACING_BINS = 36, 12
 MAP_STRIDE_PX = 4
+OVERVIEW_WIDTH = 2 * DEEP_WIDTH + 2 * DECODER_WIDTH + len(Point)
 FLEXION_UNIT_DEG = 60.0
 
 
@@ -26,6 +27,7 @@ class BodyHeads(NamedTuple):
     board_side: Tensor  # (N, 2)
     flexion: Tensor  # (N, 2) hip and knee, in FLEXION_UNIT_DEG
     zoom: Tensor  # (N, 1) log of the body's size against the nominal one
+    overview: Tensor  # (N, OVERVIEW_WIDTH) of the whole crop, for the pair head
 
 
 _HEAD_WIDTHS = (len(Point) * len(Visibility), len(Phase), TORSO_BINS, FACING_BINS, 2, 2, 1)
@@ -94,4 +96,14 @@ class BodyBranch(nn.Module):
         relative = [(trunk[:, :, None] * seen[:, None]).flatten(1), from_hips, from_hips.abs()]
         hidden = self.heads[0](seen) + self.against_trunk(torch.cat(relative, 1))
         visibility, *others = self.heads[1:](hidden).float().split(_HEAD_WIDTHS, 1)
-        return BodyHeads(maps, visibility.unflatten(1, (len(Point), -1)), *others)
+        whole = [summary[0], deep.amax((2, 3)), decoded.mean((2, 3)), decoded.amax((2, 3))]
+        overview = torch.cat([*whole, summary[-1]], 1)
+        return BodyHeads(maps, visibility.unflatten(1, (len(Point), -1)), *others, overview)
+
+
+def pair_head() -> nn.Sequential:
+    """From an overview, the logit that a second diver is in the air beside the first."""
+    norm = nn.BatchNorm1d(OVERVIEW_WIDTH)
+    return nn.Sequential(
+        norm, nn.Dropout(0.2), nn.Linear(OVERVIEW_WIDTH, 32), nn.ReLU(), nn.Linear(32, 1)
+    )

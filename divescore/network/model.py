@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from divescore.errors import DivescoreError
 from divescore.network.backbone import Backbone, fold_batch_norms
 from divescore.network.batcher import Batcher
-from divescore.network.body import BodyBranch
+from divescore.network.body import BodyBranch, pair_head
 from divescore.network.poses import Poses
-from divescore.network.temporal import Temporal, pad
+from divescore.network.temporal import Committee, Temporal, pad
+from divescore.weights import Stored
 
 CHUNK_CROPS = {"cpu": 16, "mps": 128, "cuda": 256}  # a CPU is quickest on what fits its cache
 POOLING_SPREAD = 0.25  # of the crop: features count most at its middle, where the subject is
@@ -57,10 +58,10 @@ class Reading:
     table: np.ndarray  # (len(TABLE),)
 
 
-def _moment(log_chances: Tensor) -> float:
+def _moment(chances: Tensor) -> float:
     """The mean step near the likeliest one."""
-    steps = torch.arange(len(log_chances))
-    chances = log_chances.exp() * ((steps - log_chances.argmax()).abs() <= 3)
+    steps = torch.arange(len(chances))
+    chances = chances * ((steps - chances.argmax()).abs() <= 3)
     return float((chances * steps).sum() / chances.sum())
 
 
@@ -73,13 +74,17 @@ def _pool(maps: Tensor) -> Tensor:
 class Network:
     """`look` gives the poses in crops, `describe` the backbone's features, `read` the rest."""
 
-    def __init__(
-        self, body: dict[str, np.ndarray], temporal: dict[str, np.ndarray], device: torch.device
-    ) -> None:
+    def __init__(self, weights: Stored, device: torch.device) -> None:
         self.device = device
-        self._backbone, self._body, self._temporal = Backbone(), BodyBranch(), Temporal().eval()
-        for module, arrays in ((self._body, body), (self._temporal, temporal)):
-            module.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        self._backbone, self._body = Backbone(), BodyBranch()
+        members = {name.split(".")[0] for name in weights.under("temporal")}
+        self._pair, self._temporal = pair_head(), Committee(Temporal() for _ in members)
+        trained = {"body": self._body, "pair": self._pair, "temporal": self._temporal}
+        for part, module in trained.items():
+            module.eval().load_state_dict(
+                {k: torch.tensor(v) for k, v in weights.under(part).items()}
+            )
+        self._pair.to(device)
         fold_batch_norms(self._body)
         place(self._backbone, device)
         place(self._body, device)
@@ -95,7 +100,7 @@ class Network:
     @torch.inference_mode()
     def _look(self, crops: np.ndarray) -> Poses:
         heads = (self._body(self._backbone.stem(chunk), chunk) for chunk in self._chunks(crops))
-        return Poses.join([Poses.read(each) for each in heads])
+        return Poses.join([Poses.read(each, self._pair(each.overview)) for each in heads])
 
     @torch.inference_mode()
     def _describe(self, pictures: np.ndarray) -> np.ndarray:
@@ -108,6 +113,5 @@ class Network:
 
     @torch.inference_mode()
     def read(self, signals: np.ndarray) -> Reading:
-        heads = self._temporal(*pad([signals]))
-        moments = _moment(heads.takeoff[0]), _moment(heads.entry[0])
-        return Reading(*moments, heads.kind[0].exp().numpy(), heads.table[0].double().exp().numpy())
+        takeoff, entry, kind, table = (chances[0] for chances in self._temporal(*pad([signals])))
+        return Reading(_moment(takeoff), _moment(entry), kind.numpy(), table.double().numpy())

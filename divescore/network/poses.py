@@ -23,6 +23,7 @@ class Poses:
     board_side: np.ndarray  # (N, 2) left, right
     flexion_deg: np.ndarray  # (N, 2) hip and knee
     zoom: np.ndarray  # (N,) log of the body's size against the size it was cut for
+    pair: np.ndarray  # (N,) a second diver is in the air too
 
     def __getitem__(self, frames: slice | np.ndarray) -> "Poses":
         return Poses(*(getattr(self, field.name)[frames] for field in fields(self)))
@@ -32,7 +33,7 @@ class Poses:
         return Poses(*(np.concatenate([getattr(r, f.name) for r in runs]) for f in fields(Poses)))
 
     @staticmethod
-    def read(heads: BodyHeads) -> "Poses":
+    def read(heads: BodyHeads, pair_logits: torch.Tensor) -> "Poses":
         cells = map_cells_px(heads.maps)
         maps = heads.maps.flatten(2).softmax(2)
         near = maps * ((cells[maps.argmax(2), None] - cells).norm(dim=3) <= PEAK_RADIUS_PX)
@@ -44,6 +45,7 @@ class Poses:
             *(logits.softmax(-1) for logits in classes),
             heads.flexion * FLEXION_UNIT_DEG,
             heads.zoom[:, 0],
+            pair_logits[:, 0].sigmoid(),
         )
         return Poses(*(tensor.cpu().numpy() for tensor in tensors))
 

@@ -108,3 +108,16 @@ class Temporal(nn.Module):
         attributes = tuple(head.log_softmax(1) for head in logits)
         takeoff, entry = moments.unbind(1)
         return TemporalHeads(takeoff, entry, kind.log_softmax(1), attributes, table.log_softmax(1))
+
+
+class Committee(nn.ModuleList):
+    """Networks taught differently, whose chances are averaged.
+
+    Each alone is too sure of itself on real footage. Their disagreement turns a guess into a blank.
+    """
+
+    def forward(self, signals: Tensor, mask: Tensor) -> list[Tensor]:
+        """The chances of take-off, entry, kind and table."""
+        heads = (member(signals, mask) for member in self)
+        answers = zip(*((h.takeoff, h.entry, h.kind, h.table) for h in heads), strict=True)
+        return [torch.stack(each).exp().mean(0) for each in answers]

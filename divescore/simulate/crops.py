@@ -173,9 +173,15 @@ def _cut_edges(pictures: list[np.ndarray], rng: np.random.Generator) -> np.ndarr
 
 
 def draw_sample(
-    performance: Performance, scenes: Sequence[np.ndarray], rng: np.random.Generator
+    performance: Performance,
+    scenes: Sequence[np.ndarray],
+    rng: np.random.Generator,
+    pair: bool = False,
 ) -> Sample:
-    """One crop of a random moment of `performance`, seen by a random camera."""
+    """One crop of a random moment of `performance`, seen by a random camera.
+
+    In a `pair`, a second diver does the same from the next board.
+    """
     time_s = _moment(performance, rng)
     centre = performance.keypoints(np.array([time_s]))[0, Point.CENTRE]
     camera = random_camera(rng, np.maximum(centre, (-np.inf, rng.uniform(-0.6, 0.5), -np.inf)))
@@ -186,6 +192,14 @@ def draw_sample(
     layer = paint_diver(
         performance, time_s, Look.random(rng), camera, SIZE, rng.uniform(-0.3, 0.4) ** 2 * 2
     )
+    if pair:
+        beside = replace(
+            camera, target=camera.target + (0, 0, rng.choice([-1, 1]) * rng.uniform(1.5, 3))
+        )
+        partner = paint_diver(
+            performance, time_s + rng.normal(0, 0.03), Look.random(rng), beside, SIZE, 0
+        )
+        layer = np.where(layer[..., 3:] > partner[..., 3:], layer, partner)
     layer = cv2.multiply(layer, (*[rng.triangular(0.45, 1, 1.1)] * 3, 1.0))
     if rng.random() < EMPTY_SHARE and truth.phase[0] <= Phase.FLIGHT:
         layer, truth = 0 * layer, replace(truth, phase=np.array([Phase.NO_DIVER]))

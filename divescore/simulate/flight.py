@@ -54,6 +54,17 @@ class Performance:
         )
 
     @property
+    def entry_angle_deg(self) -> float:
+        """How far past vertical the half that goes in last leans, just after the hips."""
+        _, _, shoulders, hips, _, feet, _ = np.moveaxis(KEYPOINT_WEIGHTS @ self.knots, 1, 0)
+        top = feet if self.dive.head_first else shoulders
+        index = np.where(self.times_s > 0, (top + 5 * hips)[:, 1], np.inf).clip(min=0).argmin()
+        return float(
+            np.degrees(np.arctan2(*(top - hips)[index, :2]))
+            * (1 if self.dive.direction <= 2 else -1)
+        )
+
+    @property
     def water(self) -> np.ndarray:
         """(3,) where the body goes in."""
         knots = self.knots[self.index(self.entry_s + 0.08)]
@@ -97,7 +108,7 @@ def _spin(
     x, y = knots[..., 0], knots[..., 1]
     inertia = (x * x + y * y) @ MASS + OWN_INERTIA_M2
     shape_momentum = (y * np.gradient(x, axis=0) - x * np.gradient(y, axis=0)) @ MASS
-    free = (times_s > 0) * np.exp(-np.maximum(times_s - flight_s, 0) / 0.1)
+    free = (times_s > 0) * np.exp(-np.maximum(times_s - flight_s, 0) / 0.05)
     per_momentum = np.cumsum(free / inertia)
     recoil = np.cumsum(-free * shape_momentum / inertia)
     contact = np.searchsorted(times_s, flight_s)
@@ -105,10 +116,10 @@ def _spin(
     return first + recoil + momentum * per_momentum
 
 
-def _line_offset(knots: np.ndarray) -> float:
-    """Radians by which the line from feet to shoulders leads the trunk, in (K, 3) knots."""
-    _, _, shoulders, _, _, feet, _ = KEYPOINT_WEIGHTS @ knots
-    return float(np.arctan2(*(shoulders - feet)[:2]))
+def _line_offset(knots: np.ndarray, head_first: bool) -> float:
+    """Radians by which the half of the body that goes in last leads the trunk."""
+    _, _, _, hips, _, feet, _ = KEYPOINT_WEIGHTS @ knots
+    return float(np.arctan2(*(hips - feet)[:2])) if head_first else 0.0
 
 
 def _stance(dive: Dive, springy: bool, times_s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +144,8 @@ def perform(
     fall_m = height_m + (1.08 - reach_m) * build.stature
     flight_s = (upward + np.sqrt(upward**2 + 2 * G * fall_m)) / G
     times_s = np.arange(-round(LEAD_S / STEP_S), (flight_s + TAIL_S) / STEP_S) * STEP_S
-    takeoff, contact = np.searchsorted(times_s, [0, flight_s])
+    hips_in_s = flight_s + min(reach_m / (G * flight_s - upward), TAIL_S / 2)
+    takeoff, hips_in = np.searchsorted(times_s, [0, hips_in_s])
 
     poses, twist = choreograph(dive, faults, flight_s, times_s, rng)
     facing = 1 if dive.faces_water or dive.direction == 0 else -1
@@ -148,8 +160,10 @@ def perform(
     standing = np.radians(poses[:, 0] - poses[:, 1] / 2) * facing * (0.25 if dive.armstand else 0.8)
     standing += upright + lean * ease(1 + times_s / 0.5)
     last = upright + away * (np.pi * dive.half_somersaults + np.radians(faults.entry_deg))
-    last -= _line_offset(knots[contact])
-    spin = np.where(times_s < 0, standing, _spin(knots, times_s, flight_s, standing[takeoff], last))
+    last -= _line_offset(knots[hips_in], dive.head_first)
+    spin = np.where(
+        times_s < 0, standing, _spin(knots, times_s, hips_in_s, standing[takeoff], last)
+    )
     knots = _turn(knots, spin, (0, 1))
 
     place, dip_m = _stance(dive, height_m <= HIGHEST_SPRINGBOARD_M, times_s)

@@ -26,7 +26,7 @@ Keys = list[tuple[float, Pose]]
 class Faults:
     """Known amounts of what judges take marks for. All zero is a perfect dive."""
 
-    entry_deg: float = 0.0  # past vertical; negative is short
+    entry_deg: float = 0.0  # past vertical as the hips go in; negative is short
     low: float = 0.0  # 0-1, from the best height to the least
     close: float = 0.0  # 0-1, from a good distance to brushing the board; negative is far out
     loose: float = 0.0  # 0-1, an open shape and a late come-out

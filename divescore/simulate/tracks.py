@@ -23,6 +23,7 @@ from divescore.simulate.flight import Performance, perform, random_dive
 from divescore.simulate.technique import Faults
 
 KIND_SHARES = (0.82, 0.04, 0.05, 0.09)
+RAMP_SHARE = 0.05  # videos that go into slow motion part-way
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ def _misread(
         board_side=np.zeros((count, 2)),
         flexion_deg=flexion,
         zoom=np.zeros(count),
+        pair=np.zeros(count),
     )
 
 
@@ -115,17 +117,22 @@ def draw_lesson(rng: np.random.Generator) -> Lesson:
     if kind == Kind.JUMP or (kind == Kind.NO_ENTRY and rng.random() < 0.6):
         dive, height_m = Dive(int(rng.integers(1, 3)), 0, 0, "ABC"[rng.integers(3)]), height_m
     if kind == Kind.NO_ENTRY:
-        height_m = rng.uniform(0.2, 0.6)  # it lands about where it left
+        height_m = rng.uniform(0.2, rng.choice([0.6, 0.6, 2.5]))  # a hop, or a gymnast's dismount
     performance = perform(dive, height_m, Faults.random(rng), Build.random(rng), rng)
     flight_s = performance.entry_s
 
-    step_s = STEP_S * np.exp(rng.normal(0, 0.035))
+    step_s = STEP_S * np.exp(rng.normal(0, 0.03))
     first_s = -rng.triangular(0, 0.25, 0.7)
     hidden_start = kind == Kind.TAKE_OFF_UNSEEN and rng.random() < 0.5
     unseen_s = rng.uniform(0.25, 0.6) * flight_s if kind == Kind.TAKE_OFF_UNSEEN else 0.0
     if unseen_s:
         first_s = unseen_s - hidden_start * rng.uniform(0.1, 0.3)
     times_s = np.arange(first_s, flight_s + rng.triangular(0.03, 0.2, 0.45), step_s)
+    if rng.random() < RAMP_SHARE:
+        slow = times_s > rng.uniform(0.3, 0.9) * flight_s
+        times_s = np.r_[
+            times_s[~slow], np.arange(times_s[slow][0], times_s[-1], step_s / rng.uniform(1.6, 3))
+        ]
     count = len(times_s)
     fresh = np.arange(count) % rng.choice([2, 3, 6, 999], p=(0.12, 0.1, 0.08, 0.7)) != 1
     shown_s = times_s - step_s * ~fresh
@@ -133,9 +140,12 @@ def draw_lesson(rng: np.random.Generator) -> Lesson:
     trouble = np.clip(rng.beta(1.6, 3) + rng.uniform(0.05, 0.22) * _wander(rng, count, 4), 0, 1)
     phase = _phases(performance, shown_s, trouble, rng)
     gone = hidden_start & (times_s < unseen_s)
-    if kind != Kind.NO_ENTRY and rng.random() < 0.1:  # the water is below the picture
-        gone |= times_s > flight_s + rng.uniform(-0.05, 0.1)
-    trouble[gone], phase[gone] = 1, softmax(rng.normal((3, 0, 0, 0, 0), 1, (gone.sum(), 5)), 1)
+    if kind != Kind.NO_ENTRY and rng.random() < 0.12:  # the water is below the picture
+        gone |= times_s > flight_s + rng.uniform(-0.05, 0.15)
+    trouble[gone], phase[gone] = (
+        1,
+        softmax(rng.normal(rng.normal((3, 0, 1, 0, 0)), 1, (gone.sum(), 5)), 1),
+    )
     if kind == Kind.NO_ENTRY:
         landed = times_s > flight_s
         phase[landed] = softmax(rng.normal(rng.normal((1, 3, 2, -1, -1)), 1, (landed.sum(), 5)), 1)
@@ -149,13 +159,16 @@ def draw_lesson(rng: np.random.Generator) -> Lesson:
 
     flying_s = np.linspace(0, flight_s, 9)
     centres = observe(performance, camera, flying_s).points_px[:, Point.CENTRE]
-    centres += flying_s[:, None] * rng.normal(0, (0.2, 0.25)) * camera.px_per_m  # the scene drifts
-    path = np.polyfit((flying_s - first_s) / step_s, centres, 2)
+    # The scene drifts, badly where a moving camera has only a bare wall to go by.
+    drift_m_s = rng.normal(0, (0.2, 0.2)) * rng.choice([1, 4.5], p=(0.82, 0.18))
+    centres += flying_s[:, None] * drift_m_s * camera.px_per_m
+    steps = np.interp(flying_s, times_s, np.arange(count), left=np.nan)
+    steps = np.where(np.isnan(steps), (flying_s - first_s) / step_s, steps)
     return Lesson(
-        Track(times_s, fresh, poses, path, camera.px_per_m),
+        Track(times_s, fresh, poses, np.polyfit(steps, centres, 2), camera.px_per_m),
         kind,
-        max(-first_s / step_s, 0) if not hidden_start else (unseen_s - first_s) / step_s,
-        (flight_s - first_s) / step_s,
+        max((unseen_s - first_s) / step_s, 0),
+        steps[-1],
         dive if kind == Kind.DIVE else None,
         height_m if kind == Kind.DIVE else None,
     )

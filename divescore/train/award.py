@@ -6,11 +6,15 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from divescore.award.appearance import AwardHead, balance, kernel
+from divescore.award.appearance import AwardHead, balance, kernel, strangeness
+from divescore.award.geometry import deduct, filled
+from divescore.measure import Measurements
+from divescore.rules import Dive
 
-COMPONENTS = 160
-RIDGE = 0.25  # for each copy of a dive
+COMPONENTS, SCENE_COMPONENTS = 160, 48
+RIDGE = 0.12  # for each copy of a dive
 COVERAGE = 0.8
+FEWEST_VERTICAL = 20  # fine dives, before their angle is taken as the camera's doing
 
 
 @dataclass(frozen=True)
@@ -19,9 +23,11 @@ class Graded:
 
     appearances: np.ndarray  # (copies, 5, 448)
     scenes: np.ndarray  # (copies, 448)
-    deductions: np.ndarray  # (7,)
+    measurements: Measurements
+    dive: Dive
     award: float
     diver: str
+    height_m: float
 
 
 def alter(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -50,30 +56,41 @@ def _reach(awards: np.ndarray, misses: np.ndarray) -> np.ndarray:
     return shape * np.quantile(misses / (design @ shape), COVERAGE)
 
 
+def _axes(standard: np.ndarray, count: int) -> np.ndarray:
+    return np.linalg.svd(standard, full_matrices=False)[2][:count].T
+
+
 def fit_award(dives: Sequence[Graded]) -> AwardHead:
     copies = len(dives[0].appearances)
     appearances = np.concatenate([dive.appearances for dive in dives]).astype(float)
     scenes = np.concatenate([dive.scenes for dive in dives]).astype(float)
-    deductions, awards, divers = (
-        np.repeat([getattr(dive, name) for dive in dives], copies, 0)
-        for name in ("deductions", "award", "diver")
-    )
+    best = sorted(dives, key=lambda dive: -dive.award)[: len(dives) // 4]
+    angles_deg = np.array([dive.measurements.entry_angle_deg for dive in best])
+    angles_deg = angles_deg[np.isfinite(angles_deg)]
+    vertical_deg = np.median(angles_deg) if len(angles_deg) >= FEWEST_VERTICAL else np.float64(0)
+    lost = [deduct(d.measurements.with_vertical(vertical_deg), d.dive, d.height_m) for d in dives]
+    deductions = np.repeat([filled(each) for each in lost], copies, 0)
+    awards = np.repeat([dive.award for dive in dives], copies)
+    divers = np.repeat([dive.diver for dive in dives], copies)
     centre, scale = appearances.mean(0), balance(appearances.std(0))
     standard = ((appearances - centre) * scale).reshape(len(awards), -1)
-    axes = np.linalg.svd(standard, full_matrices=False)[2][:COMPONENTS].T
     scene_scale = balance(scenes.std(0))
-    furthest = np.quantile(np.linalg.norm((scenes - scenes.mean(0)) * scene_scale, axis=1), 0.99)
-    empty = np.zeros(0)
+    scenery = (scenes - scenes.mean(0)) * scene_scale
+    aside = np.unique(divers, return_inverse=True)[1] % 4 == 0
+    unexplained = strangeness(scenery[aside], _axes(scenery[~aside], SCENE_COMPONENTS))
     head = AwardHead(
-        centre,
-        scale,
-        axes,
-        empty,
-        empty,
-        awards.mean(),
-        empty,
-        scenes.mean(0),
-        scene_scale / furthest,
+        centre=centre,
+        scale=scale,
+        axes=_axes(standard, COMPONENTS),
+        anchors=np.zeros(0),
+        pulls=np.zeros(0),
+        level=awards.mean(),
+        reach=np.zeros(0),
+        scene_centre=scenes.mean(0),
+        scene_scale=scene_scale / np.quantile(unexplained, 0.99),
+        scene_axes=_axes(scenery, SCENE_COMPONENTS),
+        vertical_deg=np.asarray(vertical_deg),
+        heights_m=np.unique([dive.height_m for dive in dives]),
     )
 
     anchors = head.embed(appearances, deductions)

@@ -8,10 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from divescore.award.geometry import deduct, filled
 from divescore.find import Sighting
 from divescore.follow import Track, follow
-from divescore.follow.signals import signals
 from divescore.follow.skeleton import fit_skeleton
 from divescore.follow.splash import Splash, follow_splash
 from divescore.measure import measure
@@ -21,7 +19,7 @@ from divescore.recognise import recognise
 from divescore.schedule import view
 from divescore.sheet import Mark, pair_marks
 from divescore.simulate.tracks import Lesson
-from divescore.study import cut_pictures, describe
+from divescore.study import cut_pictures, describe, read
 from divescore.train.award import Graded, alter
 from divescore.train.loop import Report
 
@@ -41,20 +39,22 @@ class Observed:
 
     def lesson(self, mark: Mark) -> Lesson:
         """People mark the entry by the splash, frames late, so only the simulator teaches it."""
-        takeoff_s, steps = mark.extra.get("takeoff_s"), np.arange(len(self.track.times_s))
-        takeoff = (
-            float(np.interp(float(takeoff_s), self.track.times_s, steps)) if takeoff_s else None
-        )
+        takeoff_s = mark.extra.get("takeoff_s")
+        takeoff = self.track.step(float(takeoff_s)) if takeoff_s else None
         return Lesson(self.track, Kind.DIVE, takeoff, None, mark.dive, mark.height_m)
 
     def graded(self, mark: Mark, network: Network) -> Graded:
         assert mark.score is not None
-        reading = network.read(signals(self.track))
+        reading = read(self.track, network)
         seen = recognise(reading.table, mark.dive, mark.height_m)
         skeleton = fit_skeleton(self.track)
         measured = measure(self.track, skeleton, self.splash, reading.takeoff, reading.entry, True)
-        lost = filled(deduct(measured, seen.likeliest_dive, seen.likeliest_height_m))
-        return Graded(self.appearances, self.scenes, lost, mark.score, mark.diver or mark.file)
+        diver, dive, height_m = (
+            mark.diver or mark.file,
+            seen.likeliest_dive,
+            seen.likeliest_height_m,
+        )
+        return Graded(self.appearances, self.scenes, measured, dive, mark.score, diver, height_m)
 
 
 def observe(sighting: Sighting, network: Network, seed: int) -> Observed | None:
@@ -62,7 +62,7 @@ def observe(sighting: Sighting, network: Network, seed: int) -> Observed | None:
     if followed is None:
         return None
     sighting, track = followed
-    reading = network.read(signals(track))
+    reading = read(track, network)
     splash = follow_splash(sighting, track, reading.entry)
     pictures = cut_pictures(sighting, track, reading, splash)
     rng = np.random.default_rng([seed, int(sighting.stills[0].pixels.sum())])

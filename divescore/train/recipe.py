@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,17 +14,27 @@ import numpy as np
 from divescore.errors import DivescoreError
 from divescore.network import backbone
 from divescore.network.model import Network, choose_device, export, place
-from divescore.network.temporal import Temporal
+from divescore.network.temporal import Committee, Temporal
 from divescore.sheet import Mark
 from divescore.train.award import fit_award
 from divescore.train.body import train_body
+from divescore.train.filmed import film_lesson
 from divescore.train.footage import Observed, observe_marked
 from divescore.train.loop import Report
-from divescore.train.temporal import REAL_SLACK, Example, simulated_examples, train_temporal
+from divescore.train.pair import train_pair
+from divescore.train.temporal import (
+    REAL_SLACK,
+    SIMULATED_SLACK,
+    Example,
+    simulated_examples,
+    train_temporal,
+)
 from divescore.weights import Stored, write_stored
 
-BODY_STEPS = 8500
-SIMULATED_TRACKS, TEMPORAL_STEPS, REAL_STEPS = 24000, 4000, 500
+BODY_STEPS, PAIR_CROPS = 8500, 8000
+SIMULATED_TRACKS, TEMPORAL_STEPS = 24000, 6000
+FILMED_DIVES, FILMED_STEPS, FILMED_REPEATS = 1400, 900, 10  # repeated, to be a third of each batch
+REAL_STEPS = 300
 HELD_OUT_SCENES = 1 / 7  # the last photographs are kept back, as backgrounds for benchmarks
 FEWEST_DIVERS = 2  # the range is fitted on divers left out
 
@@ -68,26 +79,41 @@ class Recipe:
         return folder
 
     @cached_property
-    def body(self) -> dict[str, np.ndarray]:
+    def per_frame(self) -> dict[str, dict[str, np.ndarray]]:
+        """The tensors of the body branch and the pair head."""
         stem = backbone.Backbone()
         place(stem, choose_device(self.device))
-        steps = self._scaled(BODY_STEPS)
-        return export(
-            train_body(
-                stem, self.scenes, steps=steps, seed=self.seed, work=self.folder, report=self.report
-            )
-        )
+        shared: dict[str, Any] = {"seed": self.seed, "work": self.folder, "report": self.report}
+        body = train_body(stem, self.scenes, steps=self._scaled(BODY_STEPS), **shared)
+        pair = train_pair(stem, body, self.scenes, crops=self._scaled(PAIR_CROPS), **shared)
+        return {"body": export(body), "pair": export(pair)}
 
     @cached_property
     def simulated(self) -> list[Example]:
         return simulated_examples(self._scaled(SIMULATED_TRACKS), self.seed)
 
+    @cached_property
+    def with_filmed(self) -> list[Example]:
+        look, count, filmed = self._network(self.from_tracks).look, self._scaled(FILMED_DIVES), []
+        for index in range(count):
+            if lesson := film_lesson(
+                self.scenes, look, np.random.default_rng([self.seed, index, 0, 1])
+            ):
+                filmed.append(Example.of(lesson, SIMULATED_SLACK))
+            self.report("filming", index + 1, count, {})
+        return self.simulated + filmed * FILMED_REPEATS
+
     def _temporal(
-        self, name: str, steps: int, real: Sequence[Example] = (), start: Temporal | None = None
+        self,
+        name: str,
+        steps: int,
+        simulated: Sequence[Example],
+        real: Sequence[Example] = (),
+        start: Temporal | None = None,
     ) -> Temporal:
         checkpoint = self.folder / f"{name}.safetensors"
         return train_temporal(
-            self.simulated,
+            simulated,
             real,
             start,
             steps=self._scaled(steps),
@@ -96,18 +122,23 @@ class Recipe:
             report=self.report,
         )
 
-    def _network(self, temporal: Temporal) -> Network:
-        return Network(self.body, export(temporal), choose_device(self.device))
+    def _network(self, *temporal: Temporal) -> Network:
+        return Network(
+            Stored.of(self.per_frame | {"temporal": export(Committee(temporal))}, {}),
+            choose_device(self.device),
+        )
 
     @cached_property
-    def from_simulation(self) -> Temporal:
-        return self._temporal("temporal", TEMPORAL_STEPS)
+    def from_tracks(self) -> Temporal:
+        return self._temporal("temporal", TEMPORAL_STEPS, self.simulated)
+
+    @cached_property
+    def from_filmed(self) -> Temporal:
+        return self._temporal("filmed", FILMED_STEPS, self.with_filmed, start=self.from_tracks)
 
     @cached_property
     def observed(self) -> list[tuple[Mark, Observed]]:
-        return observe_marked(
-            self.marks, self._network(self.from_simulation), self.seed, self.report
-        )
+        return observe_marked(self.marks, self._network(self.from_tracks), self.seed, self.report)
 
     def weights(self, without_fold: str | None = None) -> Stored:
         """Trained on every marked dive, or on all but one value of the sheet's `fold` column."""
@@ -126,14 +157,19 @@ class Recipe:
         data = Stored(
             {str(i): np.r_[e.classes, e.moments] for i, e in enumerate(real)}, {}
         ).checksum()
-        temporal = self._temporal(f"real-{data[:8]}", REAL_STEPS, real, self.from_simulation)
-        network = self._network(temporal)
+        temporal = [
+            self._temporal(f"real-{data[:8]}", REAL_STEPS, self.simulated, real, self.from_tracks),
+            self._temporal(
+                f"filmed-real-{data[:8]}", REAL_STEPS, self.with_filmed, real, self.from_filmed
+            ),
+        ]
+        network = self._network(*temporal)
         award = asdict(fit_award([seen.graded(mark, network) for mark, seen in scored]))
         award = {
             name: np.asarray(a, "f2" if name in ("axes", "anchors") else "f4")
             for name, a in award.items()
         }
-        parts = {"body": self.body, "temporal": export(temporal), "award": award}
+        parts = self.per_frame | {"temporal": export(Committee(temporal)), "award": award}
         facts = {
             "divescore": version("divescore"),
             "backbone": f"{backbone.REPOSITORY}@{backbone.REVISION}",
@@ -143,9 +179,7 @@ class Recipe:
             "scenes": len(self.scenes),
             "without_fold": without_fold,
         }
-        return Stored(
-            {f"{part}.{k}": v for part, arrays in parts.items() for k, v in arrays.items()}, facts
-        )
+        return Stored.of(parts, facts)
 
     def write(self, path: Path, folds: bool = False) -> None:
         """With `folds`, also writes `without-fold-N.safetensors` under `work` for each fold."""

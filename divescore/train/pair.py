@@ -1,0 +1,58 @@
+"""Trains the pair head on the finished body branch's view of one diver and of two."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from divescore.anatomy import Phase
+from divescore.network.backbone import Backbone
+from divescore.network.body import BodyBranch, pair_head
+from divescore.simulate.crops import draw_sample
+from divescore.simulate.flight import random_performance
+from divescore.train.loop import Report, fit
+
+BATCH, PASSES = 128, 12
+CROPS_A_DIVE = 8
+
+
+def train_pair(
+    backbone: Backbone,
+    body: BodyBranch,
+    scenes: Sequence[np.ndarray],
+    *,
+    crops: int,
+    seed: int,
+    work: Path,
+    report: Report,
+) -> nn.Module:
+    rng, device = np.random.default_rng(seed), backbone.conv1.weight.device
+    overviews, pairs = [], []
+    while len(pairs) < max(crops, CROPS_A_DIVE):
+        performance = random_performance(rng)
+        drawn = [
+            (pair, draw_sample(performance, scenes, rng, pair))
+            for pair in [False, True] * CROPS_A_DIVE
+        ]
+        flying = [
+            (pair, sample.crop) for pair, sample in drawn if sample.truth.phase[0] == Phase.FLIGHT
+        ]
+        if flying:
+            batch = torch.from_numpy(np.stack([crop for _, crop in flying])).to(device)
+            with torch.no_grad():
+                overviews.append(body(backbone.stem(batch), batch).overview.cpu())
+            pairs += [float(pair) for pair, _ in flying]
+    seen, wanted = torch.cat(overviews), torch.tensor(pairs)
+    torch.manual_seed(seed)
+    head = pair_head()
+
+    def losses(_: int, rng: np.random.Generator) -> dict[str, Tensor]:
+        chosen = rng.integers(len(wanted), size=BATCH)
+        logits = head(seen[chosen])[:, 0]
+        return {"pair": nn.functional.binary_cross_entropy_with_logits(logits, wanted[chosen])}
+
+    steps, checkpoint = PASSES * len(wanted) // BATCH + 1, work / "pair.safetensors"
+    fit(head, losses, steps=steps, rate=2e-3, seed=seed, checkpoint=checkpoint, report=report)
+    return head

@@ -1,0 +1,64 @@
+from dataclasses import replace
+from math import nan
+
+import pytest
+
+from divescore.award.geometry import deduct, geometric_award
+from divescore.comment import comment
+from divescore.measure import Measurements
+from divescore.rules import parse_dive
+
+DIVE = parse_dive("103B")
+FLAWLESS = Measurements(
+    entry_angle_deg=1,
+    entry_bend_deg=5,
+    knees_deg=3,
+    tightest_deg=152,
+    held_knees_deg=5,
+    splash_m2=0.3,
+    distance_m=1.2,
+    up_s=0.57,
+    down_s=0.72,
+)
+LOW_AND_LOOSE = replace(
+    FLAWLESS, entry_angle_deg=10, tightest_deg=100, splash_m2=0.7, up_s=0.28, down_s=0.52
+)
+SMACK = replace(FLAWLESS, entry_angle_deg=-80, splash_m2=2.5, up_s=0.45, down_s=0.63)
+
+
+def award(measured):
+    return geometric_award(deduct(measured, DIVE, 1))
+
+
+def words(measured):
+    return comment(award(measured), deduct(measured, DIVE, 1), measured, DIVE, 1)
+
+
+def test_awards_sit_on_the_judges_scale():
+    assert 8.5 <= award(FLAWLESS) <= 9.5
+    assert 4 <= award(LOW_AND_LOOSE) <= 5
+    assert award(SMACK) < 3
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ({"entry_angle_deg": -16}, "a little short on entry"),
+        ({"entry_angle_deg": 40}, "well over on entry"),
+        ({"tightest_deg": 110}, "a loose pike"),
+        ({"knees_deg": 45, "held_knees_deg": 45}, "soft knees"),
+        ({"distance_m": 0.4}, "close to the board"),
+        ({"splash_m2": 1.6}, "a big splash"),
+        ({"up_s": 0.3, "down_s": 0.53}, "low off the take-off"),
+    ],
+)
+def test_each_fault_costs_marks_and_is_named(fault, said):
+    faulty = replace(FLAWLESS, **fault)
+    assert award(faulty) < award(FLAWLESS) - 0.4
+    assert said in words(faulty)
+
+
+def test_what_was_not_seen_is_neither_praised_nor_rewarded():
+    unseen = replace(FLAWLESS, entry_angle_deg=nan, splash_m2=nan)
+    assert award(unseen) < award(FLAWLESS)
+    assert not {"entry", "splash"} & set(words(unseen).replace(",", " ").replace(".", " ").split())

@@ -1,0 +1,152 @@
+"""Whole simulated videos through the shipped model."""
+
+import csv
+from dataclasses import replace
+from itertools import chain
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from divescore.rules import Dive
+from divescore.simulate.video import film, write_video
+
+
+def frames_of(shoot, turn, start_s=0.0, end_s=None, rate=30):
+    return film(shoot, [turn], np.arange(start_s, end_s or turn.entry_s + 1.2, 1 / rate))
+
+
+@pytest.fixture
+def rows_of(judge, tmp_path):
+    def score(frames, name="clip.mp4", **encoding):
+        write_video(tmp_path / name, frames, **encoding)
+        return judge.score(tmp_path / name)
+
+    return score
+
+
+@pytest.mark.parametrize(
+    ("number", "height_m"), [("201A", 1), ("305C", 3), ("104C", 1), ("405B", 5), ("624C", 10)]
+)
+def test_dives_are_named_timed_and_measured(rows_of, stage, number, height_m):
+    shoot, turn = stage(number, height_m, entry_deg=-20)
+    (row,) = rows_of(frames_of(shoot, turn))
+    assert (row.dive, row.height_m, row.rotation) == (number, height_m, "short")
+    assert row.entry_s == pytest.approx(turn.entry_s, abs=0.07)
+    assert row.flight_s == pytest.approx(turn.performance.entry_s, abs=0.12)
+
+
+@pytest.fixture(scope="module")
+def plain(judge, stage, tmp_path_factory):
+    shoot, turn = stage("403C", 1, entry_deg=15)
+    path = tmp_path_factory.mktemp("plain") / "plain.mp4"
+    write_video(path, frames_of(shoot, turn))
+    return shoot, turn, judge.score(path)[0]
+
+
+@pytest.mark.parametrize("form", ["mirrored", "120 fps", "25 fps", "slow motion", "letterbox"])
+def test_another_form_of_a_video_scores_alike(rows_of, plain, form):
+    shoot, turn, expected = plain
+    filmed, played = {"120 fps": (120, 120), "25 fps": (25, 25), "slow motion": (120, 30)}.get(
+        form, (30, 30)
+    )
+    frames = frames_of(shoot, turn, rate=filmed)
+    if form == "mirrored":
+        frames = (cv2.flip(frame, 1) for frame in frames)
+    if form == "letterbox":
+        frames = (np.pad(frame, ((100, 100), (0, 0), (0, 0))) for frame in frames)
+    (row,) = rows_of(frames, fps=played)
+    assert (row.dive, row.height_m) == ("403C", 1)
+    assert row.score == pytest.approx(expected.score, abs=0.3)
+
+
+def test_a_change_of_speed_in_flight_gives_no_timed_measurement(rows_of, plain):
+    shoot, turn, _ = plain
+    change_s = turn.entry_s - 0.35
+    frames = chain(
+        frames_of(shoot, turn, end_s=change_s), frames_of(shoot, turn, change_s, rate=75)
+    )
+    (row,) = rows_of(frames)
+    assert row.entry_s == pytest.approx(change_s + 0.35 * 2.5, abs=0.2)
+    assert (row.flight_s, row.rise_m, row.height_m) == (None, None, None)
+
+
+def test_a_clip_that_ends_in_the_air_is_incomplete(rows_of, plain):
+    shoot, turn, _ = plain
+    (row,) = rows_of(frames_of(shoot, turn, end_s=turn.entry_s - 0.25))
+    assert (row.status, row.score) == ("incomplete", None)
+
+
+def test_an_empty_pool_has_no_dive(rows_of, plain):
+    shoot, turn, _ = plain
+    (row,) = rows_of(frames_of(replace(shoot, bystanders=3, shake_px=10), turn, 10, 13))
+    assert (row.status, row.entry_s) == ("no_dive", None)
+
+
+@pytest.mark.parametrize("reason", ["jump", "take-off", "head-on", "too small", "synchronised"])
+def test_what_cannot_be_judged_says_why(rows_of, stage, reason):
+    camera = {
+        "head-on": {"yaw_deg": 85},
+        "too small": {"px_per_m": 14},
+        "synchronised": {"yaw_deg": 15},
+    }
+    dive = Dive(1, 0, 0, "A") if reason == "jump" else "105C"
+    shoot, turn = stage(dive, 3, camera=camera.get(reason))
+    turns = [replace(turn, side_m=-2.6, takeoff_s=turn.takeoff_s + 0.02)] * (
+        reason == "synchronised"
+    )
+    start_s = turn.takeoff_s + 0.45 if reason == "take-off" else 0
+    (row,) = rows_of(film(shoot, [*turns, turn], np.arange(start_s, turn.entry_s + 1.2, 1 / 30)))
+    assert (row.status, row.dive, row.score, row.total) == ("unjudged", "", None, None)
+    assert reason in row.note
+    assert row.entry_s == pytest.approx(turn.entry_s - start_s, abs=0.2)
+
+
+def test_a_practice_on_two_boards_gives_one_row_for_each_dive(judge, stage, tmp_path):
+    shoot, first = stage("105B", 3, camera={"yaw_deg": 25}, size=(640, 360))
+    second = replace(stage("201B", 1, seed=1)[1], takeoff_s=2.6, side_m=4)
+    third = replace(stage("403C", 3, seed=2)[1], takeoff_s=10)
+    path, turns = tmp_path / "practice.ts", [first, second, third]
+    write_video(path, film(replace(shoot, bystanders=2), turns, np.arange(0, 14, 1 / 30)))
+    rows = judge.score(path)
+    assert [row.dive for row in rows] == ["105B", "201B", "403C"]
+    assert [row.entry_s for row in rows] == pytest.approx([t.entry_s for t in turns], abs=0.1)
+
+
+def test_a_file_cut_short_keeps_its_earlier_dive(judge, plain, tmp_path):
+    shoot, turn, _ = plain
+    path = tmp_path / "cut.avi"
+    write_video(path, frames_of(replace(shoot, shake_px=10), turn, end_s=12))
+    with av.open(path) as container:
+        cut_at = [packet.pos for packet in container.demux()][200]
+    path.write_bytes(path.read_bytes()[:cut_at])
+    dive, damage = judge.score(path)
+    assert dive.dive == "403C"
+    assert damage.status == "unreadable"
+    assert "cut short" in damage.note
+
+
+def test_a_score_does_not_depend_on_its_company(judge, examples):
+    assert judge.score(examples / "simulated-3.mp4") == judge.score(examples)[2:3]
+
+
+def test_london_as_published_is_scored_as_familiar(judge, footage):
+    with (footage / "london/labels.csv").open(encoding="utf-8") as file:
+        labels = {label["file"][-7:-4]: label for label in csv.DictReader(file)}
+    rows = judge.score(footage / "london/as_published")
+    assert len(rows) == 3
+    for row in rows:
+        label = labels[row.file[-7:-4]]
+        assert (row.status, row.dive, row.height_m) == ("ok", label["dive"], 10)
+        assert row.score == pytest.approx(float(label["total"]) / 3 / float(label["dd"]), abs=0.7)
+
+
+def test_an_amateur_at_another_pool_is_named_and_marked_uncalibrated(judge, footage):
+    (row,) = judge.score(footage / "other_pools/ucf/v_diving_01_01.avi")
+    assert (row.status, row.dive, row.height_m) == ("uncalibrated", "405C", 1)
+
+
+def test_a_gymnasts_dismount_is_not_a_dive(judge, footage):
+    (row,) = judge.score(footage / "no_dive/v_StillRings_g03_c01.mp4")
+    assert row.status == "no_dive"
