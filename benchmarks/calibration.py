@@ -116,7 +116,8 @@ def curves(title, dives, marks):
     familiar = np.mean([dive.award.calibrated for dive in dives])
     print(f"\n{title}: {len(dives)} dives, {familiar:.0%} taken as familiar")
     print(
-        f"  no marks {np.abs(shipped - marks).mean():.2f}, the median {np.abs(np.median(marks) - marks).mean():.2f}"
+        f"  no marks {np.abs(shipped - marks).mean():.2f},"
+        f" the median {np.abs(np.median(marks) - marks).mean():.2f}"
     )
     print(f"  {'marks':18}", *(f"{count:5}" for count in COUNTS))
     for name, table in errors.items():

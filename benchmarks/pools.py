@@ -47,7 +47,8 @@ def phone_awards(dives):
     ).T
     constant = [np.median(np.delete(given, index)) for index in range(len(given))]
     print(
-        f"phone: {len(scored)} of {len(dives)} scored, mean error {np.abs(score - given).mean():.2f}"
+        f"phone: {len(scored)} of {len(dives)} scored,"
+        f" mean error {np.abs(score - given).mean():.2f}"
         f" (the others' median: {np.abs(constant - given).mean():.2f}),"
         f" rank correlation {spearmanr(score, given)[0]:.2f},"
         f" range holds {np.sum((low <= given) & (given <= high))}, width {np.mean(high - low):.2f}"

@@ -42,7 +42,9 @@ class Check:
 
     @property
     def helps(self) -> bool:
-        return self.error(self.after) < self.error(self.before)
+        """Whether the error fell by more than half of its standard error, and so not by luck."""
+        gains = np.abs(self.before[:, 0] - self.given) - np.abs(self.after[:, 0] - self.given)
+        return bool(gains.mean() > gains.std() / np.sqrt(len(gains)) / 2)
 
 
 @dataclass(frozen=True)

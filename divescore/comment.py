@@ -68,7 +68,7 @@ def comment(
     ]
     worst = [words for _, words in sorted(named, key=lambda pair: -pair[0]) if words]
     best = [words for earned, words in praise if earned]
-    good, bad = (2, 0) if score >= 9 else (1, 1) if score >= 5 else (0, 2)
+    good, bad = (2, 0) if score >= 9 else (1, 1) if score >= 7 else (1, 2) if score >= 5 else (0, 2)
     clauses = [" and ".join(part) for part in (best[:good], worst[:bad]) if part]
     band = next(word for floor, word in BANDS if score >= floor)
     return f"{band}: {', but '.join(clauses)}." if clauses else f"{band}."

@@ -26,7 +26,9 @@ from divescore.verify import Refusal
 from divescore.video import list_videos
 from divescore.weights import Stored, read_stored
 
-NO_DIVE = "no dive found: the flight should be in the picture from take-off to entry"
+NO_DIVE = (
+    "no dive found: film the whole flight, with the diver a tenth of the picture's length or more"
+)
 UNFAMILIAR = "scored from the body's geometry alone: divescore calibrate fits it to this pool"
 ELSEWHERE = "this does not look like the venue's marked footage: mark some dives from this view"
 

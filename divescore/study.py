@@ -21,7 +21,7 @@ ENTRY_WINDOW_M = 2.6  # a little tighter than the body's crops: the splash's tex
 SCENE_WINDOW_M = 3.0
 SPLASH_STAGES = (0, 2, 5, 7, 9)  # where the splash's moments split into contact, sheet and plume
 SAME_DIVE_S, SAME_PLACE_M = 0.6, 0.8  # entries this near in both are one diver
-LATE_ENTRY_STEPS = 7  # by when even a body from 1 m is half under
+LATE_ENTRY_STEPS = 11  # by when even a body from 1 m is wholly under
 IN_STEP_S = 0.2  # two divers who leave and land within this are diving together
 
 

@@ -15,12 +15,14 @@ from divescore.rows import Status
 
 LEAST_SURENESS = 0.4
 LEAST_WET = 0.3  # a gymnast's dismount flies like a dive, but no frame of it shows an entry
-CERTAIN_ARC = 0.9  # the finder's confidence at which a flight that ends in water is a dive
-GOOD_ARC = 0.75  # and that at which a flight may also disobey gravity, as edited video does
+CERTAIN = 0.9  # either the finder or the temporal heads, this sure, may carry the decision alone
+GOOD_ARC = 0.75  # the finder's confidence at which a flight may disobey gravity, as edits do
 CURLED_DEG = 100.0  # no one is this far into a shape while still on the board
 SMALLEST_PX_PER_M = 17.0  # a diver 29 px tall in the 640 px picture; the limbs blur away below it
 LIKELY_PAIR = 0.7  # over the whole flight; single divers seldom reach it in any one frame
-HEAD_ON = -0.25  # -1 is square on to the chest or back, and 1 is side-on
+# How side-on the body is, from -1 (chest or back to the camera) to 1. A body that is only
+# doubtful counts as head-on when it also travels less across the picture than any dive does.
+HEAD_ON, DOUBTFUL_VIEW, LEAST_ACROSS_M = -0.25, 0.3, 0.35
 LINE_UP_RISE_M = 0.035  # a line-up falls from the board, where the weakest dive jumps
 OFF_PARABOLA_M = 0.3  # real flights keep well within this; changes of playback speed do not
 OFF_ARC_M = 1.0  # a diver who is this far from the arc at its end has changed speed
@@ -80,10 +82,11 @@ def _refusal(track: Track, reading: Reading, flying: np.ndarray) -> Refusal | No
     )
     rise_m = G / 2 * (max(track.apex_step - reading.takeoff, 0) * STEP_S) ** 2
     begins_curled = track.poses.flexion_deg[:2, 0].min() > CURLED_DEG and reading.takeoff < 2
+    across_m = abs(track.centre(reading.entry) - track.centre(reading.takeoff))[0] / track.px_per_m
     checks = (
         (track.px_per_m < SMALLEST_PX_PER_M, TOO_SMALL),
         (np.average(track.poses.pair, weights=flying + 1e-9) > LIKELY_PAIR, PAIR),
-        (side_on < HEAD_ON, TOO_HEAD_ON),
+        (side_on < (DOUBTFUL_VIEW if across_m < LEAST_ACROSS_M else HEAD_ON), TOO_HEAD_ON),
         (reading.kind[: Kind.NO_ENTRY].argmax() == Kind.TAKE_OFF_UNSEEN, TAKE_OFF_UNSEEN),
         (begins_curled, TAKE_OFF_UNSEEN),
         (reading.kind[Kind.JUMP] > reading.kind[Kind.DIVE], JUMP),
@@ -97,14 +100,15 @@ def verify(sighting: Sighting, track: Track, reading: Reading) -> Verdict | None
     arc, phase = sighting.arc, track.poses.phase
     steps = np.arange(len(phase))
     flying = (steps > reading.takeoff) & (steps < reading.entry)
+    sureness = 1 - float(reading.kind[Kind.NO_ENTRY])
     if track.wet[steps > reading.entry - 2].max() < LEAST_WET:
         airborne = not arc.entered and phase[-10:, Phase.FLIGHT].mean() > 0.5
-        unfinished = airborne and arc.confidence >= LEAST_SURENESS
+        unfinished = airborne and (sureness >= LEAST_SURENESS or arc.confidence >= CERTAIN)
         return Verdict(0.0, False, ENDS_IN_AIR) if unfinished else None
     if flying.sum() < 5:
         return None
-    sureness, steady = 1 - float(reading.kind[Kind.NO_ENTRY]), _steady(sighting, track, flying)
+    steady = _steady(sighting, track, flying)
     believed = sureness >= LEAST_SURENESS and (steady or arc.confidence >= GOOD_ARC)
-    if not believed and arc.confidence < CERTAIN_ARC:
+    if not believed and max(arc.confidence, sureness) < CERTAIN:
         return None
     return Verdict(sureness * arc.confidence, steady, _refusal(track, reading, flying))

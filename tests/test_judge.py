@@ -48,7 +48,7 @@ def plain(judge, stage, tmp_path_factory):
 @pytest.mark.parametrize("form", ["mirrored", "120 fps", "25 fps", "slow motion", "letterbox"])
 def test_another_form_of_a_video_scores_alike(rows_of, plain, form):
     shoot, turn, expected = plain
-    filmed, played = {"120 fps": (120, 120), "25 fps": (25, 25), "slow motion": (120, 30)}.get(
+    filmed, played = {"120 fps": (120, 120), "25 fps": (25, 25), "slow motion": (60, 30)}.get(
         form, (30, 30)
     )
     frames = frames_of(shoot, turn, rate=filmed)
@@ -88,7 +88,7 @@ def test_an_empty_pool_has_no_dive(rows_of, plain):
 def test_what_cannot_be_judged_says_why(rows_of, stage, reason):
     camera = {
         "head-on": {"yaw_deg": 85},
-        "too small": {"px_per_m": 14},
+        "too small": {"px_per_m": 15},
         "synchronised": {"yaw_deg": 15},
     }
     dive = Dive(1, 0, 0, "A") if reason == "jump" else "105C"
@@ -105,7 +105,7 @@ def test_what_cannot_be_judged_says_why(rows_of, stage, reason):
 
 def test_a_practice_on_two_boards_gives_one_row_for_each_dive(judge, stage, tmp_path):
     shoot, first = stage("105B", 3, camera={"yaw_deg": 25}, size=(640, 360))
-    second = replace(stage("201B", 1, seed=1)[1], takeoff_s=2.6, side_m=4)
+    second = replace(stage("201B", 1, seed=1)[1], takeoff_s=2.6, side_m=-4)
     third = replace(stage("403C", 3, seed=2)[1], takeoff_s=10)
     path, turns = tmp_path / "practice.ts", [first, second, third]
     write_video(path, film(replace(shoot, bystanders=2), turns, np.arange(0, 14, 1 / 30)))

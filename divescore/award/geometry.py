@@ -1,7 +1,7 @@
-"""Marks lost for each measured fault, on the judges' scale. No footage was fitted to set them.
+"""Marks lost for each measured fault, on the judges' scale. No scored footage set them.
 
 They are sized so that a flawless dive is very good (8.5-9.5), a low, loose but safe one is
-a 4 or 5, and a smack is under 3.
+a 4 or 5, a smack is under 3, and amateurs on 1 m average what junior internationals do, 5.5.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,9 @@ from divescore.measure import Measurements
 from divescore.rules import Dive
 from divescore.rules.difficulty import LOWEST_PLATFORM_M
 
-FLAWLESS = 9.3
+FLAWLESS = 8.6
+# Judges also see what is not measured (toes, arms, the hurdle), and those faults come with these.
+UNMEASURED_FACTOR = 1.33
 VERTICAL_DEG, MARKS_PER_DEG = 3.0, 0.075  # 20° off costs over a mark, and a smack five
 # A good rise and the least that leaves the board, by take-off.
 HURDLE_RISE_M, STANDING_RISE_M, PLATFORM_RISE_M = (1.6, 0.3), (1.15, 0.2), (0.4, 0.0)
@@ -85,4 +87,4 @@ def filled(deductions: Deductions) -> np.ndarray:
 
 def geometric_award(deductions: Deductions) -> float:
     """Faults overlap in a judge's mind, so each further mark lost takes off a little less."""
-    return float(FLAWLESS * np.exp(-filled(deductions).sum() / FLAWLESS * 1.25))
+    return float(FLAWLESS * np.exp(-filled(deductions).sum() * UNMEASURED_FACTOR / FLAWLESS))

@@ -73,7 +73,7 @@ def test_a_renamed_copy_marked_again_counts_once(practice, shipped, venue, tmp_p
 
 def test_marks_that_do_not_help_are_kept_but_move_nothing(practice, shipped):
     judge, videos = Judge.load(), list_videos([practice])
-    result = calibrate(judge, videos, marks_of(shipped, videos, [0.5, -0.5] * 3))
+    result = calibrate(judge, videos, marks_of(shipped, videos, [0, 0, 0.5, 0, 0, -0.5]))
     assert not result.check.helps
     assert len(result.venue.marks) == 6
     assert judge.score(videos[0])[0].score == shipped[0].score
