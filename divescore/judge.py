@@ -15,12 +15,12 @@ from divescore.comment import comment, rotation_word, splash_word
 from divescore.errors import DivescoreError
 from divescore.network.hub import find_model
 from divescore.network.model import Network, choose_device
-from divescore.recognise import Recognition, recognise
+from divescore.recognise import Recognition, recognise, table_odds
 from divescore.rows import Row, Status
 from divescore.rules import Dive
 from divescore.schedule import Progress, Viewing, view
 from divescore.sheet import Mark, pair_marks, read_sheet
-from divescore.study import Evidence, Study, settle, study
+from divescore.study import Evidence, Study, dives_of, study
 from divescore.venue import Marked, Venue, load_venue
 from divescore.verify import Refusal
 from divescore.video import list_videos
@@ -134,7 +134,7 @@ class Judge:
         height_m: float | None,
         marks: Sequence[Mark],
     ) -> Iterator[Judged]:
-        studies = (found for burst in viewing.bursts() for found in settle(burst))
+        studies = dives_of(viewing.bursts())
         paired: Iterator[tuple[Study, Mark | None]] = ((found, None) for found in studies)
         if marks:  # a mark's dive is known only when all of the video's dives are
             every = list(studies)
@@ -157,7 +157,10 @@ class Judge:
         self, evidence: Evidence, dive: Dive | None, height_m: float | None
     ) -> tuple[Recognition, Assessment]:
         steady = math.isfinite(evidence.measurements.flight_s)
-        seen = recognise(evidence.table * self._odds, dive, height_m, steady)
+        chances = evidence.table * self._odds
+        if self.head.familiarity(evidence.scene, self.head.heights_m[0]):
+            chances = chances * table_odds(set(self.head.heights_m))  # the training venue's boards
+        seen = recognise(chances, dive, height_m, steady)
         return seen, assess(evidence, seen.likeliest_dive, seen.likeliest_height_m, self.head)
 
     def judge(

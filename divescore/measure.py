@@ -56,7 +56,7 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> float:
 def _entry_angle_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: float) -> float:
     """The lean of the half of the body that goes in last, as it slides through the surface."""
     steps = np.arange(len(track.times_s))
-    fall_m = np.polyval(np.polyder(track.path[:, 1]), entry) / track.px_per_m
+    fall_m = float(np.polyval(np.polyder(track.path[:, 1]), entry)) / track.px_per_m
     judged = entry + np.clip(JUDGED_DEPTH_M / max(fall_m, 1e-3), 2, 4.5)
     before = np.exp(-(((steps - entry + 1) / 2) ** 2)) * skeleton.trust[:, 0]
     head_first = before @ skeleton.parts[:, 0].imag > 0

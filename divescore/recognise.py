@@ -1,5 +1,6 @@
 """Chooses the dive and its height among those in the table, or says why it will not."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ SURE_OF_HEIGHT = 0.85  # a wrong height is a wrong total
 SURE_TO_DISAGREE = 0.9  # what a person announced is doubted only on strong evidence
 
 RARE_ODDS = 0.15  # flying dives, and twisters of under 1½ somersaults, are seldom performed
+# How many times likelier a venue's known boards and dives are. They never rule the others out.
+KNOWN_BOARD_ODDS, KNOWN_DIVE_ODDS = 10.0, 5.0
 
 _DIVES = listed_dives()
 _ODDS = np.array(
@@ -31,6 +34,13 @@ class Recognition:
     likeliest_dive: Dive
     likeliest_height_m: float
     notes: tuple[str, ...]
+
+
+def table_odds(heights_m: Set[float | None], dives: Set[Dive | None] = frozenset()) -> np.ndarray:
+    """A factor for the chance of each entry of `TABLE`, where these have been seen before."""
+    return np.array(
+        [KNOWN_BOARD_ODDS ** (h in heights_m) * KNOWN_DIVE_ODDS ** (d in dives) for d, h in TABLE]
+    )
 
 
 def _ranked(chances: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,7 @@
 """One proposed dive's way through the network: follow, verify, measure and describe."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -119,3 +119,15 @@ def settle(burst: Sequence[Study | None]) -> list[Study]:
         else:
             kept.append(found)
     return sorted(kept, key=lambda each: each.entry_s or math.inf)
+
+
+def dives_of(bursts: Iterable[Sequence[Study | None]]) -> Iterator[Study]:
+    """A video's dives in order. A flight cut off in the air could be any leap, so it is reported
+    only when no dive follows it."""
+    unfinished = None
+    for found in (found for burst in bursts for found in settle(burst)):
+        unfinished = found if found.entry_s is None else None
+        if not unfinished:
+            yield found
+    if unfinished:
+        yield unfinished

@@ -10,13 +10,10 @@ from platformdirs import user_data_path
 
 from divescore.errors import DivescoreError
 from divescore.measure import Measurements
-from divescore.network.temporal import TABLE
+from divescore.recognise import table_odds
 from divescore.rules import Dive, parse_dive
 from divescore.study import SAME_DIVE_S, Evidence
 from divescore.weights import SHIPPED, Stored, read_stored, write_stored
-
-# How many times likelier the team's own boards and dives become. They never rule the others out.
-KNOWN_BOARD_ODDS, KNOWN_DIVE_ODDS = 10.0, 5.0
 
 
 @dataclass(frozen=True)
@@ -50,11 +47,7 @@ class Venue:
 
     def odds(self) -> np.ndarray:
         """A factor for the chance of each entry of `TABLE`."""
-        boards, dives = {m.height_m for m in self.marks}, {m.dive for m in self.marks}
-        factors = [
-            KNOWN_BOARD_ODDS ** (h in boards) * KNOWN_DIVE_ODDS ** (d in dives) for d, h in TABLE
-        ]
-        return np.array(factors)
+        return table_odds({m.height_m for m in self.marks}, {m.dive for m in self.marks})
 
 
 def venue_path(venue: str | Path) -> Path:

@@ -4,11 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from divescore.measure import Measurements
+from divescore.rules import Dive, dd
+
 LAYER_WIDTHS = (64, 128, 256)
 KERNEL_WIDTH = 4.0  # in squared distances; two training dives are about 2 apart
 DEDUCTION_WEIGHT = 0.15  # of a mark lost, in those distances
+CUE_WEIGHT, CUE_LIMIT = 0.2, 3.0  # cues act in a straight line, up to this many deviations
+CEILING = 10.5  # the head learns the root of the marks lost from here, so smacks do not swamp it
 # Multiples of the furthest that held-out training footage lay: familiar, and wholly strange.
 FAMILIAR, STRANGE = 1.25, 1.55
+
+
+def cues(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
+    """(6,) facts that bear on an award and that no picture of the entry shows. NaN if unknown."""
+    entry = (measured.entry_angle_deg, measured.entry_bend_deg, measured.distance_m)
+    return np.array([*entry, measured.up_s, measured.down_s, dd(dive, height_m)], float)
 
 
 def balance(spread: np.ndarray) -> np.ndarray:
@@ -38,8 +49,11 @@ class AwardHead:
     scale: np.ndarray  # (5, 448)
     axes: np.ndarray  # (2240, K) its principal components
     anchors: np.ndarray  # (N, K + 7) the training dives, embedded
-    pulls: np.ndarray  # (N,) each one's share in an award
-    level: np.ndarray  # () the mean award
+    pulls: np.ndarray  # (N,) each one's share in the root of the marks lost
+    level: np.ndarray  # () the mean of that root
+    cue_centre: np.ndarray  # (6,)
+    cue_spread: np.ndarray  # (6,)
+    cue_pulls: np.ndarray  # (6,)
     reach: np.ndarray  # (2,) half the range for a 10, and what each mark less adds to it
     scene_centre: np.ndarray  # (448,)
     scene_scale: np.ndarray  # (448,) such that held-out training footage has a strangeness under 1
@@ -54,9 +68,14 @@ class AwardHead:
     def embed(self, appearance: np.ndarray, deductions: np.ndarray) -> np.ndarray:
         return np.c_[self.standardise(appearance) @ self.axes, DEDUCTION_WEIGHT * deductions]
 
-    def award(self, appearance: np.ndarray, deductions: np.ndarray) -> float:
+    def weigh(self, cues: np.ndarray) -> np.ndarray:
+        deviations = np.nan_to_num((cues - self.cue_centre) / self.cue_spread)
+        return CUE_WEIGHT * deviations.clip(-CUE_LIMIT, CUE_LIMIT)
+
+    def award(self, appearance: np.ndarray, deductions: np.ndarray, cues: np.ndarray) -> float:
         nearness = kernel(self.embed(appearance[None], deductions[None]), self.anchors)[0]
-        return float(self.level + nearness @ self.pulls)
+        root = self.level + nearness @ self.pulls + self.weigh(cues) @ self.cue_pulls
+        return float(CEILING - max(root, 0) ** 2)
 
     def half_range(self, award: float) -> float:
         return float(self.reach @ (1, max(10 - award, 0)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from divescore.award.appearance import AwardHead
+from divescore.award.appearance import AwardHead, cues
 from divescore.award.geometry import Deductions, deduct, filled, geometric_award
 from divescore.measure import Measurements
 from divescore.rules import Dive
@@ -47,7 +47,9 @@ def assess(evidence: Evidence, dive: Dive, height_m: float, head: AwardHead) -> 
     measured = measured.with_vertical(trust * float(head.vertical_deg))
     deductions = deduct(measured, dive, height_m)
     by_geometry = geometric_award(deductions)
-    by_appearance = head.award(evidence.appearance, filled(deductions))
+    by_appearance = head.award(
+        evidence.appearance, filled(deductions), cues(measured, dive, height_m)
+    )
     doubt = GEOMETRY_HALF_RANGE + PER_UNSEEN_FAULT * np.isnan(deductions).sum()
     score = trust * by_appearance + (1 - trust) * by_geometry
     half_range = trust * head.half_range(by_appearance) + (1 - trust) * doubt

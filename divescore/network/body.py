@@ -98,7 +98,7 @@ class BodyBranch(nn.Module):
         visibility, *others = self.heads[1:](hidden).float().split(_HEAD_WIDTHS, 1)
         whole = [summary[0], deep.amax((2, 3)), decoded.mean((2, 3)), decoded.amax((2, 3))]
         overview = torch.cat([*whole, summary[-1]], 1)
-        return BodyHeads(maps, visibility.unflatten(1, (len(Point), -1)), *others, overview)
+        return BodyHeads._make([maps, visibility.unflatten(1, (len(Point), -1)), *others, overview])
 
 
 def pair_head() -> nn.Sequential:

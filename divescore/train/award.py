@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from divescore.award.appearance import AwardHead, balance, kernel, strangeness
+from divescore.award.appearance import CEILING, AwardHead, balance, cues, kernel, strangeness
 from divescore.award.geometry import deduct, filled
 from divescore.measure import Measurements
 from divescore.rules import Dive
@@ -68,10 +68,13 @@ def fit_award(dives: Sequence[Graded]) -> AwardHead:
     angles_deg = np.array([dive.measurements.entry_angle_deg for dive in best])
     angles_deg = angles_deg[np.isfinite(angles_deg)]
     vertical_deg = np.median(angles_deg) if len(angles_deg) >= FEWEST_VERTICAL else np.float64(0)
-    lost = [deduct(d.measurements.with_vertical(vertical_deg), d.dive, d.height_m) for d in dives]
+    facts = [(d.measurements.with_vertical(vertical_deg), d.dive, d.height_m) for d in dives]
+    lost = [deduct(*each) for each in facts]
+    all_cues = np.ma.masked_invalid(np.repeat([cues(*each) for each in facts], copies, 0))
     deductions = np.repeat([filled(each) for each in lost], copies, 0)
     awards = np.repeat([dive.award for dive in dives], copies)
     divers = np.repeat([dive.diver for dive in dives], copies)
+    roots = np.sqrt(CEILING - awards)
     centre, scale = appearances.mean(0), balance(appearances.std(0))
     standard = ((appearances - centre) * scale).reshape(len(awards), -1)
     scene_scale = balance(scenes.std(0))
@@ -84,7 +87,10 @@ def fit_award(dives: Sequence[Graded]) -> AwardHead:
         axes=_axes(standard, COMPONENTS),
         anchors=np.zeros(0),
         pulls=np.zeros(0),
-        level=awards.mean(),
+        level=roots.mean(),
+        cue_centre=all_cues.mean(0).filled(0),
+        cue_spread=all_cues.std(0).filled(1) + 1e-3,
+        cue_pulls=np.zeros(0),
         reach=np.zeros(0),
         scene_centre=scenes.mean(0),
         scene_scale=scene_scale / np.quantile(unexplained, 0.99),
@@ -94,12 +100,14 @@ def fit_award(dives: Sequence[Graded]) -> AwardHead:
     )
 
     anchors = head.embed(appearances, deductions)
-    inverse = np.linalg.inv(kernel(anchors, anchors) + RIDGE * copies * np.eye(len(awards)))
-    pulls = inverse @ (awards - head.level)
+    weighed = head.weigh(all_cues.filled(np.nan))
+    covariance = kernel(anchors, anchors) + weighed @ weighed.T
+    inverse = np.linalg.inv(covariance + RIDGE * copies * np.eye(len(awards)))
+    pulls = inverse @ (roots - head.level)
     misses = np.zeros(len(awards))
     for diver in set(divers):  # what the head would have missed without that diver, in closed form
         own = divers == diver
         misses[own] = np.linalg.solve(inverse[np.ix_(own, own)], pulls[own])
-    filmed = slice(None, None, copies)
-    reach = _reach((awards - misses)[filmed], np.abs(misses[filmed]))
-    return replace(head, anchors=anchors, pulls=pulls, reach=reach)
+    said = CEILING - np.square(roots - misses)[::copies]
+    reach = _reach(said, np.abs(said - awards[::copies]))
+    return replace(head, anchors=anchors, pulls=pulls, cue_pulls=weighed.T @ pulls, reach=reach)

@@ -29,7 +29,8 @@ def train_pair(
     report: Report,
 ) -> nn.Module:
     rng, device = np.random.default_rng(seed), backbone.conv1.weight.device
-    overviews, pairs = [], []
+    overviews: list[Tensor] = []
+    pairs: list[float] = []
     while len(pairs) < max(crops, CROPS_A_DIVE):
         performance = random_performance(rng)
         drawn = [
