@@ -35,11 +35,11 @@ def green_hall(pixels):
 
 
 def dim_wide(pixels):
-    """Dark and flat, with the diver smaller in a bordered picture."""
+    """Dark and flat, with the diver smaller, between black bars."""
     dim = cv2.resize(
         cv2.convertScaleAbs(pixels, alpha=0.6, beta=15), (240, 180), interpolation=cv2.INTER_AREA
     )
-    return np.pad(dim, ((30, 30), (60, 20), (0, 0)), constant_values=40)
+    return np.pad(dim, ((0, 0), (40, 40), (0, 0)))
 
 
 def made_over(data, scratch, look, rate):

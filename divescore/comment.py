@@ -5,6 +5,7 @@ import numpy as np
 from divescore.award.geometry import Deductions, splash_doublings
 from divescore.measure import Measurements
 from divescore.rules import Dive
+from divescore.rules.difficulty import LOWEST_PLATFORM_M
 from divescore.rules.dives import POSITIONS
 
 VERTICAL_WITHIN_DEG = 10.0  # about twice the error of the measured angle
@@ -46,10 +47,15 @@ def comment(
         rotation_word(measured),
         splash_word(measured, height_m),
     )
+    # A platform's small rise, and a twister's brief pike, are not measured well enough to name.
+    if height_m >= LOWEST_PLATFORM_M:
+        lost = lost._replace(low=np.nan)
+    if dive.half_twists:
+        lost = lost._replace(loose=np.nan)
     praise = (
         (splash == "small", "a clean entry with little splash"),
         (rotation == "vertical", "vertical on entry"),
-        (lost.low < CLEAN_MARKS and not dive.armstand, "good height off the take-off"),
+        (lost.low < CLEAN_MARKS, "good height off the take-off"),
         (lost.loose < CLEAN_MARKS, f"a tight {shape}"),
         (lost.knees < CLEAN_MARKS, "straight legs into the water"),
     )

@@ -62,3 +62,9 @@ def test_what_was_not_seen_is_neither_praised_nor_rewarded():
     unseen = replace(FLAWLESS, entry_angle_deg=nan, splash_m2=nan)
     assert award(unseen) < award(FLAWLESS)
     assert not {"entry", "splash"} & set(words(unseen).replace(",", " ").replace(".", " ").split())
+
+
+def test_a_platform_twister_gets_no_remark_on_height_or_shape():
+    dive = parse_dive("5253B")
+    said = comment(5.0, deduct(LOW_AND_LOOSE, dive, 10), LOW_AND_LOOSE, dive, 10)
+    assert said == "Satisfactory: a clean entry with little splash."
