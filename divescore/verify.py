@@ -25,6 +25,7 @@ LIKELY_PAIR = 0.7  # over the whole flight; single divers seldom reach it in any
 HEAD_ON, DOUBTFUL_VIEW, LEAST_ACROSS_M = -0.25, 0.3, 0.35
 LINE_UP_RISE_M = 0.035  # a line-up falls from the board, where the weakest dive jumps
 OFF_PARABOLA_M = 0.3  # real flights keep well within this; changes of playback speed do not
+OFF_SLOW_PARABOLA_M = 0.13  # less for slow motion, since half a flight slowed can pass for it
 OFF_ARC_M = 1.0  # a diver who is this far from the arc at its end has changed speed
 SCALE_RATIOS = (0.55, 1.8)  # gravity's scale over the body's, when the clock runs true
 
@@ -69,7 +70,8 @@ def _steady(sighting: Sighting, track: Track, flying: np.ndarray) -> bool:
     steps = np.flatnonzero(flying & track.fresh)
     off_px = np.hypot(*(track.poses.points[steps, Point.CENTRE] - track.centre(steps)).T)
     ratio = 2 * track.path[0, 1] / (G * STEP_S**2) / track.px_per_m
-    on_parabola = len(steps) > 0 and np.percentile(off_px, 80) < OFF_PARABOLA_M * track.px_per_m
+    allowed_m = OFF_PARABOLA_M if sighting.arc.slowdown == 1 else OFF_SLOW_PARABOLA_M
+    on_parabola = len(steps) > 0 and np.percentile(off_px, 80) < allowed_m * track.px_per_m
     return bool(on_parabola and SCALE_RATIOS[0] < ratio < SCALE_RATIOS[1])
 
 

@@ -177,6 +177,7 @@ def write_video(path: Path, frames: Iterable[np.ndarray], fps: int = 30, crf: in
     """Encodes RGB frames as H.264."""
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", fps, {"crf": str(crf), "preset": "veryfast"})
+        stream.codec_context.thread_count = 1  # so that the pictures do not depend on the cores
         for index, pixels in enumerate(frames):
             if index == 0:
                 stream.height, stream.width = pixels.shape[:2]
