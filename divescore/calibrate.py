@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from hashlib import sha256
 from itertools import compress
 from pathlib import Path
@@ -84,6 +85,10 @@ def cross_validate(marks: Sequence[Marked], dives: Sequence[Assessment]) -> Chec
     return Check(tuple(marks), kind, before, after, median)
 
 
+def _teaches(mark: Mark) -> bool:
+    return bool(mark.score or mark.dive)
+
+
 def _said(judged: Judged, identity: str) -> Marked:
     mark, row = judged.mark, judged.row
     assert mark and row.entry_s is not None
@@ -103,7 +108,7 @@ def _unused(marks: Mapping[Path, Sequence[Mark]], examined: Sequence[Judged]) ->
     reasons = {
         (each.video, each.mark.line): "" if each.evidence else each.row.note
         for each in examined
-        if each.mark and (each.mark.score or each.mark.dive)
+        if each.mark and _teaches(each.mark)
     }
     unused = []
     for video, its_marks in marks.items():
@@ -118,7 +123,7 @@ def _unused(marks: Mapping[Path, Sequence[Mark]], examined: Sequence[Judged]) ->
                 if mark.failed
                 else reasons.get((video, mark.line), missing)
             )
-            if reason and (mark.score or mark.dive):
+            if reason and _teaches(mark):
                 unused.append(f"line {mark.line} ({video.name}): {reason}")
     return unused
 
@@ -155,19 +160,17 @@ def calibrate(
 ) -> Calibration:
     """Adds `marks` to `venue`, and leaves `judge` using the result. Nothing is written."""
     venue = venue or Venue(judge.model_id)
-    marks = {video: its for video, its in marks.items() if any(m.score or m.dive for m in its)}
+    marks = {video: its for video, its in marks.items() if any(map(_teaches, its))}
     offered = [m.score for its in marks.values() for m in its] + [m.score for m in venue.marks]
     _check_count(sum(score is not None for score in offered), [])
     unused: list[str] = []
+    identify = cache(video_id)
     for source in (_unseen_marks(venue, videos), marks):
         examined = list(judge.examine(list(source), marks=source, progress=progress))
         added = [
-            (_said(each, video_id(each.video)), each.evidence)
+            (_said(each, identify(each.video)), each.evidence)
             for each in examined
-            if each.evidence
-            and each.mark
-            and not each.mark.failed
-            and (each.mark.score or each.mark.dive)
+            if each.evidence and each.mark and not each.mark.failed and _teaches(each.mark)
         ]
         venue, unused = with_marks(venue, added, judge.model_id), _unused(source, examined)
     if lost := sum(seen is None for seen in venue.evidence):
@@ -197,16 +200,12 @@ def suggest(
     judge: Judge, videos: Sequence[Path], count: int, progress: Progress | None = None
 ) -> list[Row]:
     """The rows of the unmarked dives whose marks would teach the most, in the videos' order."""
-    marked = judge.marked_dives()
+    marked, identify = judge.marked_dives(), cache(video_id)
     unmarked = [
         (each.row, each.assessment)
         for each in judge.examine(videos, progress=progress)
         if each.assessment
-        and not any(
-            mark.is_at(identity, each.row.entry_s or 0)
-            for identity in [video_id(each.video)]
-            for mark, _ in marked
-        )
+        and not any(mark.is_at(identify(each.video), each.row.entry_s or 0) for mark, _ in marked)
     ]
     if not unmarked:
         raise DivescoreError("these videos hold no dive that can be scored and is not marked yet")

@@ -55,6 +55,7 @@ class Judge:
         self.model_id = weights.checksum()
         self.network = Network(weights, choose_device(device))
         self.head = AwardHead(**{k: v.astype(float) for k, v in weights.under("award").items()})
+        self._training_odds = table_odds(set(self.head.heights_m))
         self.use_venue(Venue(self.model_id))
 
     @classmethod
@@ -159,7 +160,7 @@ class Judge:
         steady = math.isfinite(evidence.measurements.flight_s)
         chances = evidence.table * self._odds
         if self.head.familiarity(evidence.scene, self.head.heights_m[0]):
-            chances = chances * table_odds(set(self.head.heights_m))  # the training venue's boards
+            chances = chances * self._training_odds  # the training venue's boards
         seen = recognise(chances, dive, height_m, steady)
         return seen, assess(evidence, seen.likeliest_dive, seen.likeliest_height_m, self.head)
 
