@@ -18,8 +18,9 @@ from divescore.simulate.body import Build
 from divescore.simulate.flight import perform
 from divescore.simulate.paint import Look
 from divescore.simulate.technique import Faults
-from divescore.simulate.video import Turn, film_dive, set_up, write_video
+from divescore.simulate.video import Turn, film_dive, set_up
 from divescore.train.recipe import read_scenes
+from divescore.video.writer import write_video
 
 COUNTS, SEEDS, TESTED = (5, 10, 15, 20, 30, 60, 100), 20, 35
 TEAM = {1.0: "103B 203C 303C 403C 201B 5132D", 3.0: "105B 205C 305C 405C 403B 301B"}

@@ -19,9 +19,10 @@ from divescore.simulate.body import Build
 from divescore.simulate.flight import perform
 from divescore.simulate.paint import Look
 from divescore.simulate.technique import Faults
-from divescore.simulate.video import Turn, film, set_up, write_video
+from divescore.simulate.video import Turn, film, set_up
 from divescore.train.recipe import read_scenes
 from divescore.video import Video, list_videos
+from divescore.video.writer import write_video
 
 RATE = 30
 DIVE_EVERY_S = 15

@@ -2,7 +2,14 @@
 
 from enum import IntEnum
 
+import numpy as np
+
 G = 9.81  # m/s²
+
+
+def fall_m(time_s: float) -> float:
+    """How far a body falls from rest in this time, or climbs in it to the top of its flight."""
+    return float(G / 2 * np.maximum(time_s, 0) ** 2)
 
 
 class Point(IntEnum):

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from divescore.announce import Judged
 from divescore.award.assess import Assessment
 from divescore.award.coach import Coach, most_telling
 from divescore.errors import DivescoreError
-from divescore.judge import Judge, Judged
+from divescore.judge import Judge
 from divescore.rows import Row
 from divescore.schedule import Progress
 from divescore.sheet import Mark

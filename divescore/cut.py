@@ -34,7 +34,7 @@ def cut_picture(
 ) -> np.ndarray:
     """A `size` square about a scene place, `step_px` scene pixels to each of its own."""
     # Warping skips pixels when it shrinks, so warp large and then average.
-    over = max(round(step_px + 0.2), 1)
+    over = max(round(step_px - 0.1), 1)
     fine_px = step_px / over
     to_scene = np.vstack(
         [np.c_[np.eye(2) * fine_px, centre - fine_px * (size * over - 1) / 2], (0, 0, 1)]

@@ -1,61 +1,48 @@
 """The public face of divescore: `Judge.load(...)`, then `judge.score(path)`."""
 
 import math
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from divescore import rules
-from divescore.award.appearance import AwardHead
-from divescore.award.assess import Assessment, assess
+from divescore.announce import Judged, blank_row, scored, unscored
+from divescore.award.assess import Assessment, Heads, assess
 from divescore.award.coach import Coach
-from divescore.comment import comment, rotation_word, splash_word
+from divescore.comment import STYLES
+from divescore.comment.coach import comment
+from divescore.comment.commentator import Commentator
 from divescore.errors import DivescoreError
+from divescore.network.device import choose_device
 from divescore.network.hub import find_model
-from divescore.network.model import Network, choose_device
+from divescore.network.model import Network
+from divescore.notes import Note
 from divescore.recognise import Recognition, recognise, table_odds
+from divescore.report import Report
 from divescore.rows import Row, Status
 from divescore.rules import Dive
-from divescore.schedule import Progress, Viewing, view
+from divescore.schedule import Crew, Progress, Viewing
 from divescore.sheet import Mark, pair_marks, read_sheet
 from divescore.study import Evidence, Study, dives_of, study
 from divescore.venue import Marked, Venue, load_venue
-from divescore.verify import Refusal
 from divescore.video import list_videos
 from divescore.weights import Stored, read_stored
 
-NO_DIVE = (
-    "no dive found: film the whole flight, with the diver a tenth of the picture's length or more"
-)
-UNFAMILIAR = "scored from the body's geometry alone: divescore calibrate fits it to this pool"
-ELSEWHERE = "this does not look like the venue's marked footage: mark some dives from this view"
-
-
-@dataclass(frozen=True)
-class Judged:
-    """A row, with what lay behind it if the dive was scored."""
-
-    video: Path
-    row: Row
-    mark: Mark | None = None
-    evidence: Evidence | None = None
-    assessment: Assessment | None = None
-
-
-def _rounded(value: float, step: float) -> float | None:
-    return round(round(value / step) * step, 2) if math.isfinite(value) else None
+Marks = Mapping[Path, Sequence[Mark]]
+Speaker = Callable[[Assessment, float], str]
 
 
 class Judge:
     """Scores dives. Loading takes a few seconds, so keep one for many videos."""
 
     def __init__(self, weights: Stored, device: str = "auto") -> None:
-        self.model_id = weights.checksum()
+        self.weights, self.model_id = weights, weights.checksum()
         self.network = Network(weights, choose_device(device))
-        self.head = AwardHead(**{k: v.astype(float) for k, v in weights.under("award").items()})
-        self._training_odds = table_odds(set(self.head.heights_m))
+        self.crew = Crew(self.network.senses)
+        self.heads = Heads.load(weights)
+        self._training_odds = table_odds(set(self.heads.award.heights_m))
         self.use_venue(Venue(self.model_id))
 
     @classmethod
@@ -93,14 +80,23 @@ class Judge:
         dive: str | None = None,
         height_m: float | None = None,
         sheet: str | Path | None = None,
+        commentary: str = "coach",
+        report: str | Path | None = None,
     ) -> list[Row]:
         """One row for each dive in these videos and folders, and one for each file without any."""
         announced = rules.parse_dive(dive) if dive else None
         if height_m is not None:
             rules.check_height(announced, height_m)
         videos = list_videos(map(Path, paths))
-        marks = read_sheet(Path(sheet)).by_video(videos) if sheet else None
-        return list(self.score_videos(videos, dive=announced, height_m=height_m, marks=marks))
+        rows = self.score_videos(
+            videos,
+            dive=announced,
+            height_m=height_m,
+            marks=read_sheet(Path(sheet)).by_video(videos) if sheet else None,
+            commentary=commentary,
+            report=None if report is None else Report(Path(report)),
+        )
+        return list(rows)
 
     def score_videos(
         self,
@@ -108,125 +104,91 @@ class Judge:
         *,
         dive: Dive | None = None,
         height_m: float | None = None,
-        marks: Mapping[Path, Sequence[Mark]] | None = None,
+        marks: Marks | None = None,
+        commentary: str = "coach",
+        report: Report | None = None,
         progress: Progress | None = None,
     ) -> Generator[Row, None, None]:
-        """The same rows as `score`, each as soon as it is ready."""
-        with closing(self.examine(videos, dive, height_m, marks, progress)) as examined:
-            yield from (judged.row for judged in examined)
+        """The same rows as `score`, each as soon as it is ready. The page is written last."""
+        examined = self.examine(videos, dive, height_m, marks, progress, commentary, bool(report))
+        with closing(examined):
+            yield from (report.add(judged) if report else judged.row for judged in examined)
+        if report:
+            report.write_practice()
 
     def examine(
         self,
         videos: Sequence[Path],
         dive: Dive | None = None,
         height_m: float | None = None,
-        marks: Mapping[Path, Sequence[Mark]] | None = None,
+        marks: Marks | None = None,
         progress: Progress | None = None,
+        commentary: str = "coach",
+        illustrated: bool = False,
     ) -> Generator[Judged, None, None]:
-        """The rows with their evidence, for calibration."""
-        with closing(view(videos, partial(study, network=self.network), progress)) as viewings:
+        """The rows with what lay behind them, for calibration and for reports."""
+        if commentary not in STYLES:
+            raise DivescoreError(f"commentary is {' or '.join(STYLES)}, not {commentary!r}")
+        speak = comment if commentary == "coach" else Commentator.load(self.weights).caption
+        work = partial(study, illustrated=illustrated)
+        with closing(self.crew.view(videos, work, progress)) as viewings:
             for viewing in viewings:
-                yield from self._video(viewing, dive, height_m, (marks or {}).get(viewing.path, ()))
-
-    def _video(
-        self,
-        viewing: Viewing[Study | None],
-        dive: Dive | None,
-        height_m: float | None,
-        marks: Sequence[Mark],
-    ) -> Iterator[Judged]:
-        studies = dives_of(viewing.bursts())
-        paired: Iterator[tuple[Study, Mark | None]] = ((found, None) for found in studies)
-        if marks:  # a mark's dive is known only when all of the video's dives are
-            every = list(studies)
-            whole = [found for found in every if found.entry_s is not None] or every
-            their_marks = pair_marks(marks, [found.entry_s or 0 for found in whole])
-            by_study = dict(zip(map(id, whole), their_marks, strict=True))
-            paired = ((found, by_study.get(id(found))) for found in every)
-        any_dive = False
-        for found, mark in paired:
-            any_dive = True
-            yield self.judge(viewing.path, found, dive, height_m, mark)
-        fault = viewing.unreadable or viewing.damage
-        if fault or not any_dive:
-            status = Status.UNREADABLE if fault else Status.NO_DIVE
-            mark = pair_marks(marks, [0])[0] if marks and not any_dive else None
-            row = Row(viewing.path.as_posix(), status=status, note=fault or NO_DIVE)
-            yield Judged(viewing.path, _with_mark(row, mark), mark)
+                video, its_marks, any_dive = (
+                    viewing.path,
+                    (marks or {}).get(viewing.path, ()),
+                    False,
+                )
+                for found, mark in _with_marks(viewing, its_marks):
+                    any_dive = True
+                    yield self._judge(video, found, dive, height_m, mark, speak)
+                if viewing.fault or not any_dive:
+                    mark = None if any_dive else pair_marks(its_marks, [0])[0]
+                    row = unscored(blank_row(video, None, mark), Note.NO_DIVE)
+                    if viewing.fault:
+                        row = replace(row, status=Status.UNREADABLE, note=str(viewing.fault))
+                    yield Judged(video, row, mark)
 
     def _assess(
         self, evidence: Evidence, dive: Dive | None, height_m: float | None
     ) -> tuple[Recognition, Assessment]:
-        steady = math.isfinite(evidence.measurements.flight_s)
-        chances = evidence.table * self._odds
-        if self.head.familiarity(evidence.scene, self.head.heights_m[0]):
+        chances, head = evidence.table * self._odds, self.heads.award
+        if head.familiarity(evidence.scene, head.heights_m[0]):
             chances = chances * self._training_odds  # the training venue's boards
-        seen = recognise(chances, dive, height_m, steady)
-        return seen, assess(evidence, seen.likeliest_dive, seen.likeliest_height_m, self.head)
+        seen = recognise(chances, dive, height_m, math.isfinite(evidence.measurements.down_s))
+        return seen, assess(evidence, seen.likeliest_dive, seen.likeliest_height_m, self.heads)
 
-    def judge(
+    def _judge(
         self,
         video: Path,
         found: Study,
-        dive: Dive | None = None,
-        height_m: float | None = None,
-        mark: Mark | None = None,
+        dive: Dive | None,
+        height_m: float | None,
+        mark: Mark | None,
+        speak: Speaker,
     ) -> Judged:
         """One studied dive to its row. A sheet's dive and height win over those given for all."""
-        row = _with_mark(Row(video.as_posix(), found.entry_s and round(found.entry_s, 2)), mark)
-        evidence = found.finding
-        if isinstance(evidence, Refusal):
-            return Judged(video, replace(row, status=evidence.status, note=evidence.reason), mark)
+        row, evidence = blank_row(video, found.entry_s, mark), found.finding
+        if isinstance(evidence, Note):
+            return Judged(video, unscored(row, evidence), mark, found.illustration)
         if mark:
             dive, height_m = mark.dive or dive, mark.height_m or height_m
         seen, assessment = self._assess(evidence, dive, height_m)
         award = self._coach.awards([assessment])[0] if self._coach else assessment.award
-        score, low, high = award.printed()
-
-        notes, dd = list(seen.notes), mark.dd if mark else None
-        if dd is None and seen.dive and seen.height_m:
-            dd = rules.dd(seen.dive, seen.height_m)
-            if dd is None:
-                notes.append(
-                    f"the table has no DD for it from {seen.height_m:g} m: give one in a sheet"
-                )
-        measured, board_m = assessment.measurements, seen.likeliest_height_m
-        if not math.isfinite(measured.flight_s):
-            notes.append("the video's speed seems to change in flight, so nothing is timed")
-        if not award.calibrated:
-            notes.append(ELSEWHERE if self._coach else UNFAMILIAR)
-        row = replace(
-            row,
-            dive=seen.dive.number if seen.dive else "",
-            dive_name=seen.dive.name if seen.dive else "",
-            height_m=seen.height_m,
-            dd=dd,
-            score=score,
-            score_low=low,
-            score_high=high,
-            total=rules.total(score, dd) if dd else None,
-            commentary=comment(
-                score, assessment.deductions, measured, seen.likeliest_dive, board_m
-            ),
-            status=Status.OK if award.calibrated else Status.UNCALIBRATED,
-            note="; ".join(notes),
-            rotation=rotation_word(measured),
-            entry_angle_deg=_rounded(measured.entry_angle_deg, 1),
-            splash=splash_word(measured, board_m),
-            flight_s=_rounded(measured.flight_s, 0.05),
-            rise_m=_rounded(measured.rise_m(board_m), 0.1),
-            distance_m=_rounded(measured.distance_m, 0.1),
-        )
-        return Judged(video, row, mark, evidence, assessment)
+        doubt = Note.ELSEWHERE if self._coach else Note.UNFAMILIAR
+        row = scored(row, seen, assessment, award, mark.dd if mark else None, doubt)
+        score = award.printed()[0]
+        row = replace(row, commentary=speak(assessment, score) or comment(assessment, score))
+        return Judged(video, row, mark, found.illustration, evidence, assessment)
 
 
-def _with_mark(row: Row, mark: Mark | None) -> Row:
-    if mark is None:
-        return row
-    return replace(
-        row,
-        diver=mark.diver,
-        coach_score=0.0 if mark.failed else mark.score,
-        coach_dive=mark.dive.number if mark.dive else "",
-        coach_height_m=mark.height_m,
-    )
+def _with_marks(
+    viewing: Viewing[Study | None], marks: Sequence[Mark]
+) -> Iterator[tuple[Study, Mark | None]]:
+    studies = dives_of(viewing.bursts())
+    if not marks:
+        return ((found, None) for found in studies)
+    every = list(studies)  # a mark's dive is known only when all of the video's dives are
+    whole = [found for found in every if found.entry_s is not None] or every
+    their_marks = pair_marks(marks, [found.entry_s or 0 for found in whole])
+    by_study = dict(zip(map(id, whole), their_marks, strict=True))
+    return ((found, by_study.get(id(found))) for found in every)

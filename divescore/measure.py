@@ -1,15 +1,17 @@
 """What a judge watches, in physical units. NaN means that it was not seen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from divescore.anatomy import G, Phase, Point
+from divescore.anatomy import Phase, Point, fall_m
 from divescore.follow import Track
 from divescore.follow.signals import spin_sign
 from divescore.follow.skeleton import Skeleton
 from divescore.follow.spin import STEP_S
 from divescore.follow.splash import MOMENTS_S, Splash
+from divescore.network.reading import Reading
+from divescore.verify import Verdict
 
 LEAST_TRUST = 0.25  # summed over the frames used; under it the parts were not really seen
 CONTACT_STEPS = 1.3  # spread of the frames, about contact, that show the entry
@@ -18,6 +20,8 @@ JUDGED_DEPTH_M = (
 )
 LEAN_STEPS, LEAN_SLACK_DEG, LEAST_AGREEMENT = 2.0, 8.0, 0.1
 TURN_RATES_DEG = np.arange(0, 17)  # a step; a diver is still turning on the way in
+LINE_STEPS, LINE_SPREAD_STEPS = (-2, 0, 2), 0.8  # about contact, when judges see the line
+THROW_S, THROW_HEIGHT_M = (0.25, 0.55), 1.0  # when spray is aloft, and about how high
 PLUME_S = (0.35, 0.75)  # after contact, when the splash is at its largest
 
 
@@ -37,34 +41,51 @@ class Measurements:
     def flight_s(self) -> float:
         return self.up_s + self.down_s
 
-    def with_vertical(self, vertical_deg: float) -> "Measurements":
-        """Corrected for a camera that is known to show a vertical entry at this angle."""
-        return replace(self, entry_angle_deg=self.entry_angle_deg - vertical_deg)
-
     def rise_m(self, height_m: float | None) -> float:
         """How far the centre climbed. The fall tells it too, once the board's height is known."""
-        by_climb = G / 2 * max(self.up_s, 0) ** 2
+        by_climb = fall_m(self.up_s)
         if height_m is None or height_m > 3:  # a long fall swamps a small rise
             return by_climb
-        return max((by_climb + G / 2 * self.down_s**2 - height_m) / 2, 0)
+        return float(np.maximum((by_climb + fall_m(self.down_s) - height_m) / 2, 0))
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> float:
     return float(values @ weights / weights.sum()) if weights.sum() >= LEAST_TRUST else np.nan
 
 
+def _upward(
+    track: Track, skeleton: Skeleton, splash: Splash, entry: float
+) -> tuple[np.ndarray, bool]:
+    """(T, 3) each part's direction against the vertical as a unit complex number, positive the
+    way that the diver spins; and whether the head goes in first."""
+    before = np.exp(-(((np.arange(len(track.times_s)) - entry + 1) / 2) ** 2))
+    head_first = bool(before * skeleton.trust[:, 0] @ skeleton.parts[:, 0].imag > 0)
+    angles = np.angle(skeleton.parts * (-1, 1, 1)) - splash.roll + np.pi * (head_first - 0.5)
+    return np.exp(1j * spin_sign(track) * angles), head_first
+
+
+def entry_line_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: float) -> np.ndarray:
+    """(10,) the lean of trunk, thigh and shin at each of `LINE_STEPS`, and then of the splash,
+    which the legs throw the way that they are going. Positive is past vertical."""
+    apart = np.arange(len(track.times_s)) - entry - np.array(LINE_STEPS)[:, None]
+    near = np.exp(-((apart / LINE_SPREAD_STEPS) ** 2) / 2)
+    leans = near @ (skeleton.trust * _upward(track, skeleton, splash, entry)[0])
+    leans_deg = np.where(np.abs(leans) > LEAST_AGREEMENT / 2, np.angle(leans, deg=True), np.nan)
+    thrown = (
+        splash.centres[(THROW_S[0] < MOMENTS_S) & (THROW_S[1] > MOMENTS_S), 0] - splash.water[0]
+    )
+    thrown_m = spin_sign(track) * thrown.mean() / track.px_per_m / skeleton.aspect
+    return np.r_[leans_deg.ravel(), np.degrees(np.arctan(thrown_m / THROW_HEIGHT_M))]
+
+
 def _entry_angle_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: float) -> float:
     """The lean of the half of the body that goes in last, as it slides through the surface."""
     steps = np.arange(len(track.times_s))
-    fall_m = float(np.polyval(np.polyder(track.path[:, 1]), entry)) / track.px_per_m
-    judged = entry + np.clip(JUDGED_DEPTH_M / max(fall_m, 1e-3), 2, 4.5)
-    before = np.exp(-(((steps - entry + 1) / 2) ** 2)) * skeleton.trust[:, 0]
-    head_first = before @ skeleton.parts[:, 0].imag > 0
-    last_in = skeleton.trust * ((0, 1, 1) if head_first else (1, 0, 0))
-    # The scene's axes may have drifted from the picture's, whose upright is the camera's.
-    roll = np.arctan2(*splash.stills[1].to_scene[::-1, 0])
-    upward = (last_in * np.exp(1j * (np.angle(skeleton.parts) - roll + np.pi / 2))).sum(1)
-    lean_deg = spin_sign(track) * np.degrees(np.angle(upward))
+    step_m = float(np.polyval(np.polyder(track.path[:, 1]), entry)) / track.px_per_m
+    judged = entry + np.clip(JUDGED_DEPTH_M / max(step_m, 1e-3), 2, 4.5)
+    parts, head_first = _upward(track, skeleton, splash, entry)
+    upward = (parts * skeleton.trust) @ ((0, 1, 1) if head_first else (1, 0, 0))
+    lean_deg = np.angle(upward, deg=True)
     weights = np.abs(upward) * np.exp(-(((steps - (entry + judged) / 2) / LEAN_STEPS) ** 2) / 2)
     weights *= steps < judged + 1
 
@@ -86,10 +107,9 @@ def _entry_angle_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: fl
 
 
 def measure(
-    track: Track, skeleton: Skeleton, splash: Splash, takeoff: float, entry: float, steady: bool
+    track: Track, skeleton: Skeleton, splash: Splash, reading: Reading, verdict: Verdict
 ) -> Measurements:
-    """`takeoff` and `entry` are in steps. Times are given only if the clock is `steady`."""
-    poses = track.poses
+    poses, takeoff, entry = track.poses, reading.takeoff, reading.entry
     steps = np.arange(len(track.times_s))
     hip, knee = poses.flexion_deg.T
     hip_trust, knee_trust = skeleton.trust[:, :2].min(1), skeleton.trust[:, 1:].min(1)
@@ -103,6 +123,8 @@ def measure(
     tip_x = _mean(poses.points[steps, support, 0], leaving * poses.sureness[steps, support])
     plume = splash.area_m2[(PLUME_S[0] < MOMENTS_S) & (PLUME_S[1] > MOMENTS_S)]
     plume = plume[np.isfinite(plume)]
+    out_m = abs(splash.water[0] - tip_x) / track.px_per_m / skeleton.aspect
+    up_s = (track.apex_step - takeoff) * STEP_S
     return Measurements(
         entry_angle_deg=_entry_angle_deg(track, skeleton, splash, entry),
         entry_bend_deg=_mean(hip, at_contact * hip_trust),
@@ -110,7 +132,7 @@ def measure(
         tightest_deg=_mean(hip, held * hip_trust),
         held_knees_deg=_mean(knee, held * knee_trust),
         splash_m2=float(plume.mean()) / skeleton.aspect if len(plume) > 1 else np.nan,
-        distance_m=abs(splash.water[0] - tip_x) / track.px_per_m / skeleton.aspect,
-        up_s=(track.apex_step - takeoff) * STEP_S if steady else np.nan,
-        down_s=(entry - track.apex_step) * STEP_S if steady else np.nan,
+        distance_m=np.nan if verdict.joined_late else out_m,
+        up_s=up_s if verdict.steady and not verdict.joined_late else np.nan,
+        down_s=(entry - track.apex_step) * STEP_S if verdict.steady else np.nan,
     )

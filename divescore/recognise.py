@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from divescore.network.temporal import TABLE
+from divescore.network.reading import TABLE
+from divescore.notes import Note
 from divescore.rules import HEIGHTS_M, Dive, listed_dives
 from divescore.rules.difficulty import LOWEST_PLATFORM_M
 
@@ -61,9 +62,9 @@ def recognise(
         if steady_clock and shares[0] >= SURE_OF_HEIGHT:
             height_m = seen_m
         else:
-            notes.append("the flight does not show the height clearly: give --height")
+            notes.append(Note.UNCLEAR_HEIGHT.value)
     elif steady_clock and seen_m != height_m and shares[0] >= SURE_TO_DISAGREE:
-        notes.append(f"the flight looks like one from {seen_m:g} m")
+        notes.append(Note.OTHER_HEIGHT.format(seen_m))
 
     at_height = np.array([height_m in (None, each) for _, each in TABLE])
     order, shares = _ranked(chances * at_height, _DIVE_OF)
@@ -72,9 +73,7 @@ def recognise(
         if shares[0] >= SURE_OF_DIVE:
             dive = seen
         else:
-            notes.append(
-                f"unsure of the dive, perhaps {seen.number} or {runner_up.number}: give --dive"
-            )
+            notes.append(Note.UNSURE_DIVE.format(seen.number, runner_up.number))
     elif seen != dive and shares[0] >= SURE_TO_DISAGREE:
-        notes.append(f"announced as {dive.number}, but the video looks like {seen.number}")
+        notes.append(Note.OTHER_DIVE.format(dive.number, seen.number))
     return Recognition(dive, height_m, dive or seen, height_m or seen_m, tuple(notes))

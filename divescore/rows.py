@@ -53,6 +53,9 @@ class Row:
 
 
 COLUMNS = tuple(column.name for column in fields(Row))
+MEASURED = COLUMNS[COLUMNS.index("rotation") : COLUMNS.index("coach_score")]
+ROTATIONS, SPLASHES = ("short", "vertical", "over"), ("small", "some", "big")
+WORDS = (*ROTATIONS, *SPLASHES)
 
 
 def _print(value: str | float | None, column: Field[Any]) -> str:

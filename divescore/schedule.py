@@ -1,129 +1,184 @@
-"""Keeps the cores busy: files are read and their dives studied side by side, and given in order."""
+"""Keeps the cores busy: worker processes take a video each, and results are given in order."""
 
+import os
+import pickle
+import subprocess
+import sys
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Generic, TypeVar
 
-import cv2
 import torch
 
-from divescore.find import Sighting, find_sightings
-from divescore.network.model import usable_cores
-from divescore.video import Frame, UnreadableVideo, Video
+from divescore.find import Sighting
+from divescore.network import Senses
+from divescore.notes import Note
+from divescore.worker import Job, Line, News
 
 T = TypeVar("T")
 Progress = Callable[[Path, float, float | None], None]
-"""Told a video, the seconds of it read, and its length if known. Called from worker threads."""
+"""Told a video, the seconds of it read, and its length if known. Called from other threads."""
 
-# Each reader holds seconds of frames and a decoder, and each waiting dive its frames.
-MOST_READERS, MOST_WORKERS = 2, 4
-BURST_S = 2.0  # of video: dives that happen together are all proposed within this time
+MOST_WORKERS = 16
+# A long or 4K file holds several times a clip's memory, so fewer are read at once, each by more
+# decoder threads.
+LARGE_BYTES, CORES_A_LARGE_FILE = 20_000_000, 4
+MOST_DECODER_THREADS = 8  # each holds its own frames
+_WORKER_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Without these, glibc returns each freed frame to the system and faults it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(1 << 22),
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 26),
+}
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass
 class Viewing(Generic[T]):
-    """One video's results. `unreadable` and `damage` are set once `bursts` has run out."""
+    """One video's results. Once `bursts` has run out, `fault` says why any of it was unread."""
 
     path: Path
-    unreadable: str | None = None
-    damage: str | None = None
-    queue: SimpleQueue[list[Future[T]] | BaseException | None] = field(default_factory=SimpleQueue)
+    fault: str | None = None
+    queue: SimpleQueue[list[T] | BaseException | None] = field(default_factory=SimpleQueue)
 
     def bursts(self) -> Iterator[list[T]]:
         """Results in time order, those of dives that may overlap in one list."""
         while (burst := self.queue.get()) is not None:
             if isinstance(burst, BaseException):
                 raise burst
-            yield [future.result() for future in burst]
+            yield burst
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    with suppress(OSError), process:  # closes its pipes, and waits
+        pass
+
+
+class _Worker:
+    """Not multiprocessing's: that would run a user's script again in each worker."""
+
+    def __init__(self) -> None:
+        settings = _WORKER_SETTINGS | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", "from divescore.worker import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | settings,
+            start_new_session=True,
+        )
+        assert self.process.stdout and self.process.stdin
+        self.line = Line(self.process.stdout, self.process.stdin)
+        weakref.finalize(self, _end, self.process)
+
+
+class Crew:
+    """Workers that use one network. They are started when needed, and kept for the next run."""
+
+    def __init__(self, senses: Senses, cores: int | None = None) -> None:
+        self.senses, self.cores = senses, cores or usable_cores()
+        self.idle: deque[_Worker] = deque()
+
+    def view(
+        self,
+        videos: Sequence[Path],
+        work: Callable[[Sighting, Senses], T],
+        progress: Progress | None = None,
+    ) -> Generator[Viewing[T], None, None]:
+        """Does `work` on every proposed dive. Take a viewing's bursts before the next viewing."""
+        threads = torch.get_num_threads()
+        run = _Run(self, work, max(len(videos), 1), progress)
+        try:
+            upcoming = map(run.start, videos)
+            started = deque(islice(upcoming, 4 * run.width))
+            while started:
+                yield started.popleft()
+                started.extend(islice(upcoming, 1))
+        finally:
+            run.stop()
+            torch.set_num_threads(threads)
 
 
 class _Run(Generic[T]):
+    """A thread for each worker, which answers its questions."""
+
     def __init__(
-        self, work: Callable[[Sighting], T], files: int, progress: Progress | None
+        self,
+        crew: Crew,
+        work: Callable[[Sighting, Senses], T],
+        files: int,
+        progress: Progress | None,
     ) -> None:
-        cores = usable_cores()
-        self.work, self.progress = work, progress
-        self.readers = ThreadPoolExecutor(min(cores, MOST_READERS))
-        self.decoder_threads = min(max(cores // min(files, MOST_READERS), 1), 4)
-        workers = min(cores, MOST_WORKERS)
-        share = max(cores // min(files, workers), 1)
-        self.workers = ThreadPoolExecutor(workers, "", torch.set_num_threads, (share,))
-        self.room = threading.Semaphore(workers + 1)
-        self.stopped = threading.Event()
+        self.crew, self.work, self.progress = crew, work, progress
+        self.width = min(crew.cores, MOST_WORKERS, files)
+        self.large_width = min(max(crew.cores // CORES_A_LARGE_FILE, 2), self.width)
+        self.large_turn = threading.Semaphore(self.large_width)
+        share = crew.cores // self.width
+        self.threads = ThreadPoolExecutor(self.width, "", torch.set_num_threads, (share,))
+        self.busy: set[_Worker] = set()
+        self.stopped, self.lock = False, threading.Lock()
 
     def start(self, path: Path) -> Viewing[T]:
         viewing: Viewing[T] = Viewing(path)
-        self.readers.submit(self._read, viewing)
+        self.threads.submit(self._view, viewing)
         return viewing
 
-    def _read(self, viewing: Viewing[T]) -> None:
+    def _view(self, viewing: Viewing[T]) -> None:
+        path, large = viewing.path.absolute(), False
+        with suppress(OSError):  # the worker will say what is wrong
+            large = path.stat().st_size > LARGE_BYTES
+        decoders = self.crew.cores // (self.large_width if large else self.width)
         try:
-            with Video(viewing.path, self.decoder_threads) as video:
-                self._propose(video, viewing)
-                viewing.damage = video.damage
-        except UnreadableVideo as error:
-            viewing.unreadable = str(error)
+            with self.large_turn if large else nullcontext():
+                self._employ(Job(path, self.work, min(decoders, MOST_DECODER_THREADS)), viewing)
         except BaseException as error:
             viewing.queue.put(error)
         viewing.queue.put(None)
 
-    def _propose(self, video: Video, viewing: Viewing[T]) -> None:
-        burst: list[Future[T]] = []
-        now_s = due_s = 0.0
-
-        def frames() -> Iterator[Frame]:
-            nonlocal burst, now_s
-            for frame in video.frames():
-                if self.stopped.is_set():
-                    return
-                now_s = frame.time_s
-                if burst and now_s > due_s:
-                    viewing.queue.put(burst)
-                    burst = []
-                if self.progress:
-                    self.progress(viewing.path, now_s, video.duration_s)
-                yield frame
-
+    def _employ(self, job: Job, viewing: Viewing[T]) -> None:
+        with self.lock:
+            if self.stopped:
+                return
+            worker = self.crew.idle.pop() if self.crew.idle else _Worker()
+            self.busy.add(worker)
         try:
-            for sighting in find_sightings(frames()):
-                self.room.acquire()
-                burst.append(self.workers.submit(self._work, [sighting]))
-                due_s = now_s + BURST_S
-        finally:
-            viewing.queue.put(burst)
+            viewing.fault = self._attend(worker.line, job, viewing)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            viewing.fault = Note.CRASHED
+        with self.lock:
+            self.busy.remove(worker)
+            if viewing.fault != Note.CRASHED and not self.stopped:
+                self.crew.idle.append(worker)
 
-    def _work(self, sighting: list[Sighting]) -> T:
-        try:
-            return self.work(sighting.pop())  # popped, so that its frames go with this call
-        finally:
-            self.room.release()
+    def _attend(self, line: Line, job: Job, viewing: Viewing[T]) -> str | None:
+        line.send(job)
+        while True:
+            match line.receive():
+                case News.QUESTION, sense, argument:
+                    line.send(getattr(self.crew.senses, sense)(argument))
+                case News.PROGRESS, read_s, length_s if self.progress:
+                    self.progress(viewing.path, read_s, length_s)
+                case News.BURST, results:
+                    viewing.queue.put(results)
+                case News.DONE, fault:
+                    return fault
+                case News.FAILED, error:
+                    raise error
 
     def stop(self) -> None:
-        self.stopped.set()
-        self.readers.shutdown(cancel_futures=True)
-        self.workers.shutdown(cancel_futures=True)
-
-
-def view(
-    videos: Sequence[Path], work: Callable[[Sighting], T], progress: Progress | None = None
-) -> Generator[Viewing[T], None, None]:
-    """Does `work` on every proposed dive. Take each viewing's bursts before the next viewing."""
-    threads = cv2.getNumThreads(), torch.get_num_threads()
-    cv2.setNumThreads(1)  # small pictures gain nothing from its threads
-    run = _Run(work, max(len(videos), 1), progress)
-    try:
-        upcoming = map(run.start, videos)
-        started = deque(islice(upcoming, 2 * MOST_WORKERS))
-        while started:
-            yield started.popleft()
-            started.extend(islice(upcoming, 1))
-    finally:
-        run.stop()
-        cv2.setNumThreads(threads[0])
-        torch.set_num_threads(threads[1])
+        with self.lock:
+            self.stopped = True
+            for worker in self.busy:
+                worker.process.kill()
+        self.threads.shutdown(cancel_futures=True)

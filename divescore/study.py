@@ -7,21 +7,29 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from divescore.anatomy import Point
 from divescore.cut import CROP_PX, cut_picture, nearest_stills
 from divescore.find import Sighting
 from divescore.follow import Track, follow
 from divescore.follow.signals import signals
 from divescore.follow.skeleton import fit_skeleton
 from divescore.follow.splash import Splash, follow_splash
-from divescore.measure import Measurements, measure
-from divescore.network.model import Network, Reading
-from divescore.verify import ENDS_IN_AIR, PAIR, Refusal, verify
+from divescore.illustrate import Illustration, illustrate
+from divescore.measure import Measurements, entry_line_deg, measure
+from divescore.network import Senses
+from divescore.network.reading import Reading
+from divescore.notes import Note
+from divescore.verify import verify
 
 ENTRY_WINDOW_M = 2.6  # a little tighter than the body's crops: the splash's texture matters
 SCENE_WINDOW_M = 3.0
 SPLASH_STAGES = (0, 2, 5, 7, 9)  # where the splash's moments split into contact, sheet and plume
 SAME_DIVE_S, SAME_PLACE_M = 0.6, 0.8  # entries this near in both are one diver
 LATE_ENTRY_STEPS = 11  # by when even a body from 1 m is wholly under
+SEEN_UNDER_M, SLOW_STEPS = (
+    0.3,
+    4,
+)  # an entry shows once this much is under, in fewer steps than this
 IN_STEP_S = 0.2  # two divers who leave and land within this are diving together
 
 
@@ -31,6 +39,7 @@ class Evidence:
 
     table: np.ndarray  # the chance of each entry of `TABLE`
     measurements: Measurements
+    line_deg: np.ndarray  # (10,) leans of the body and the splash, about contact
     appearance: np.ndarray  # (5, 448) of the entry and the splash, stage by stage
     scene: np.ndarray  # (448,) of the surroundings of the flight
 
@@ -42,16 +51,18 @@ class Study:
     takeoff_s: float
     entry_s: float | None  # None when the entry is not shown
     place: np.ndarray  # (2,) of the entry in the picture, in metres from its corner
-    finding: Evidence | Refusal
+    finding: Evidence | Note
     sureness: float
+    illustration: Illustration | None = None
 
 
 def cut_pictures(sighting: Sighting, track: Track, reading: Reading, splash: Splash) -> np.ndarray:
     """(13, H, W, 3): the splash's moments, then two of the flight, as if travelling rightwards."""
     steps = reading.takeoff + np.array([0.3, 0.6]) * (reading.entry - reading.takeoff)
     flight = nearest_stills(sighting, np.array([track.time_s(step) for step in steps]))
+    entering = nearest_stills(sighting, splash.times_s)
     windows = [
-        *((*view, ENTRY_WINDOW_M) for view in zip(splash.stills, splash.centres, strict=True)),
+        *((*view, ENTRY_WINDOW_M) for view in zip(entering, splash.centres, strict=True)),
         *((*view, SCENE_WINDOW_M) for view in zip(flight, track.centre(steps), strict=True)),
     ]
     pictures = np.stack(
@@ -65,44 +76,58 @@ def cut_pictures(sighting: Sighting, track: Track, reading: Reading, splash: Spl
     return pictures if splash.water[0] >= track.centre(reading.takeoff)[0] else pictures[:, :, ::-1]
 
 
-def describe(network: Network, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def describe(senses: Senses, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The appearance and the scene of `cut_pictures`."""
-    features = network.describe(pictures)
+    features = senses.describe(pictures)
     stages = np.split(features[:-2], SPLASH_STAGES[1:])
     return np.stack([stage.mean(0) for stage in stages]), features[-2:].mean(0)
 
 
-def read(track: Track, network: Network) -> Reading:
-    """The temporal heads' reading. They expect a ballistic fall, and so time the entry too early
-    when the video slows down: then the first sight of it stands."""
-    reading = network.read(signals(track))
-    seen = np.flatnonzero((track.wet > 0.5) & (np.arange(len(track.wet)) > reading.entry - 2))
-    late = len(seen) and seen[0] > reading.entry + LATE_ENTRY_STEPS
-    return replace(reading, entry=seen[0] - 1.0) if late else reading
+def read(track: Track, senses: Senses) -> Reading:
+    """The temporal heads' reading. They expect a ballistic fall, and so mistime the entry when the
+    video slows down: then it is timed from the depth at which it was first seen."""
+    reading = senses.read(signals(track))
+    steps = np.arange(len(track.wet))
+    seen = np.flatnonzero((track.wet > 0.5) & (steps > reading.entry - 2))
+    if not len(seen):
+        return reading
+    down_m = track.poses.points[: seen[0] + 1, Point.CENTRE, 1] / track.px_per_m
+    contact = np.r_[0, np.flatnonzero(down_m < down_m[-1] - SEEN_UNDER_M)][-1] + 0.5
+    slow = SLOW_STEPS < seen[0] - contact < seen[0] / 2
+    late = seen[0] > reading.entry + LATE_ENTRY_STEPS
+    return (
+        replace(reading, entry=contact) if late or (slow and contact < reading.entry) else reading
+    )
 
 
-def study(sighting: Sighting, network: Network) -> Study | None:
+def study(sighting: Sighting, senses: Senses, illustrated: bool = False) -> Study | None:
     """None if the proposal turns out not to be a dive."""
-    followed = follow(sighting, network.look)
-    return followed and study_track(*followed, network)
-
-
-def study_track(sighting: Sighting, track: Track, network: Network) -> Study | None:
-    reading = read(track, network)
-    verdict = verify(sighting, track, reading)
+    followed = follow(sighting, senses.look)
+    if followed is None:
+        return None
+    sighting, track = followed
+    reading = read(track, senses)
+    verdict = verify(sighting, track, reading, senses.look)
     if verdict is None:
         return None
-    splash = follow_splash(sighting, track, reading.entry)
-    finding: Evidence | Refusal | None = verdict.refusal
-    if finding is None:
-        skeleton = fit_skeleton(track)
-        measured = measure(track, skeleton, splash, reading.takeoff, reading.entry, verdict.steady)
-        pictures = cut_pictures(sighting, track, reading, splash)
-        finding = Evidence(reading.table, measured, *describe(network, pictures))
-    place = cv2.invertAffineTransform(splash.stills[1].to_scene) @ (*splash.water, 1)
-    entry_s = None if finding is ENDS_IN_AIR else track.time_s(reading.entry)
-    takeoff_s = track.time_s(reading.takeoff)
-    return Study(takeoff_s, entry_s, place / track.px_per_m, finding, verdict.sureness)
+    splash, skeleton = follow_splash(sighting, track, reading.entry), fit_skeleton(track)
+    finding = verdict.refusal or Evidence(
+        reading.table,
+        measure(track, skeleton, splash, reading, verdict),
+        entry_line_deg(track, skeleton, splash, reading.entry),
+        *describe(senses, cut_pictures(sighting, track, reading, splash)),
+    )
+    contact = nearest_stills(sighting, splash.times_s)[1]
+    return Study(
+        track.time_s(reading.takeoff),
+        None if finding is Note.ENDS_IN_AIR else track.time_s(reading.entry),
+        contact.place_of(splash.water) / track.px_per_m,
+        finding,
+        verdict.sureness,
+        illustrate(sighting, track, reading, splash.water, skeleton.aspect)
+        if illustrated
+        else None,
+    )
 
 
 def settle(burst: Sequence[Study | None]) -> list[Study]:
@@ -114,7 +139,7 @@ def settle(burst: Sequence[Study | None]) -> list[Study]:
             if apart_s < SAME_DIVE_S and math.dist(found.place, other.place) < SAME_PLACE_M:
                 break
             if max(abs(found.takeoff_s - other.takeoff_s), np.nan_to_num(apart_s)) < IN_STEP_S:
-                kept[index] = replace(other, finding=PAIR) if other.entry_s else other
+                kept[index] = replace(other, finding=Note.PAIR) if other.entry_s else other
                 break
         else:
             kept.append(found)

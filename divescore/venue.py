@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +62,7 @@ def save_venue(path: Path, venue: Venue) -> None:
     arrays = {
         "table": np.log(np.array([each.table for each in seen]) + 1e-30).astype(np.float16),
         "measurements": np.array([astuple(each.measurements) for each in seen], np.float32),
+        "line_deg": np.array([each.line_deg for each in seen], np.float32),
         "appearance": np.array([each.appearance for each in seen], np.float16),
         "scene": np.array([each.scene for each in seen], np.float16),
     }
@@ -82,9 +83,7 @@ def load_venue(name: str | Path, model_id: str) -> Venue:
         raise DivescoreError(f"there is no venue {name}{others}: make it with divescore calibrate")
     stored = read_stored(path, "venue")
     fits = stored.facts["model"] == model_id
-    columns = (
-        stored.arrays[key].astype(float) for key in ("table", "measurements", "appearance", "scene")
-    )
+    columns = (stored.arrays[part.name].astype(float) for part in fields(Evidence))
     rows = zip(*columns, strict=True) if fits else iter(())
     marks, evidence = [], []
     for facts in stored.facts["marks"]:

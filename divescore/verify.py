@@ -1,23 +1,32 @@
 """Decides whether a followed arc is a dive, and whether it can be judged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from divescore.anatomy import G, Phase, Point
+from divescore.anatomy import G, Phase, Point, fall_m
 from divescore.find import Sighting
 from divescore.follow import Track
 from divescore.follow.spin import STEP_S
-from divescore.network.model import Reading
+from divescore.follow.splash import aftermath
+from divescore.network import Look
 from divescore.network.poses import circular_mean
-from divescore.network.temporal import TABLE, Kind
-from divescore.rows import Status
+from divescore.network.reading import TABLE, Kind, Reading
+from divescore.notes import Note
 
 LEAST_SURENESS = 0.4
 LEAST_WET = 0.3  # a gymnast's dismount flies like a dive, but no frame of it shows an entry
-CERTAIN = 0.9  # either the finder or the temporal heads, this sure, may carry the decision alone
-GOOD_ARC = 0.75  # the finder's confidence at which a flight may disobey gravity, as edits do
+SWIMMING = 0.25  # a body that is in the water for this share of its flight never left it
+CERTAIN = 0.9
+# Votes for a dive from the finder, the temporal heads, a sight of the entry, a steady fall, and a
+# splash afterwards; and against, from a body still there. No one or two of them can be relied on.
+VOTES, ENOUGH_VOTES = np.array([4, 2, 2, 1, 3, -3]), 5.5
+GOOD_ARC = 0.6  # the finder's confidence, under which a partial flight may be a swimmer
 CURLED_DEG = 100.0  # no one is this far into a shape while still on the board
+# A broadcast may cut to the side view only once the diver has left the platform. The dive can
+# still be judged if little has been missed: the fall so far, and the time that is left.
+MOST_MISSED_M, LEAST_LEFT_S = 0.8, 0.85
 SMALLEST_PX_PER_M = 17.0  # a diver 29 px tall in the 640 px picture; the limbs blur away below it
 LIKELY_PAIR = 0.7  # over the whole flight; single divers seldom reach it in any one frame
 # How side-on the body is, from -1 (chest or back to the camera) to 1. A body that is only
@@ -33,31 +42,11 @@ _PLAIN = np.array([d.half_somersaults == 1 and not (d.armstand or d.half_twists)
 
 
 @dataclass(frozen=True)
-class Refusal:
-    status: Status
-    reason: str
-
-
-@dataclass(frozen=True)
 class Verdict:
     sureness: float  # that this is a dive at all
     steady: bool  # whether the video's clock ran evenly through the flight
-    refusal: Refusal | None
-
-
-ENDS_IN_AIR = Refusal(
-    Status.INCOMPLETE, "the video ends or cuts before the entry: film the splash too"
-)
-TAKE_OFF_UNSEEN = Refusal(
-    Status.UNJUDGED, "the take-off is not shown: film from the board's tip on"
-)
-TOO_SMALL = Refusal(
-    Status.UNJUDGED, "the diver is too small in the picture: move closer or zoom in"
-)
-TOO_HEAD_ON = Refusal(Status.UNJUDGED, "the view is too head-on: film from the side of the board")
-JUMP = Refusal(Status.UNJUDGED, "a jump, which has no dive number or DD")
-LINE_UP = Refusal(Status.UNJUDGED, "a line-up, which has no dive number or DD")
-PAIR = Refusal(Status.UNJUDGED, "a synchronised pair, which divescore does not judge")
+    refusal: Note | None = None
+    joined_late: bool = False  # the film cuts to this view just after the take-off
 
 
 def _steady(sighting: Sighting, track: Track, flying: np.ndarray) -> bool:
@@ -75,42 +64,69 @@ def _steady(sighting: Sighting, track: Track, flying: np.ndarray) -> bool:
     return bool(on_parabola and SCALE_RATIOS[0] < ratio < SCALE_RATIOS[1])
 
 
-def _refusal(track: Track, reading: Reading, flying: np.ndarray) -> Refusal | None:
+def _begins_curled(track: Track, reading: Reading) -> bool:
+    return bool(track.poses.flexion_deg[:2, 0].min() > CURLED_DEG and reading.takeoff < 2)
+
+
+def _joined_late(sighting: Sighting, track: Track, reading: Reading) -> bool:
+    return (
+        _begins_curled(track, reading)
+        and sighting.follows_cut
+        and fall_m(-track.apex_step * STEP_S) < MOST_MISSED_M
+        and reading.entry * STEP_S > LEAST_LEFT_S
+    )
+
+
+def _refusal(track: Track, reading: Reading, flying: np.ndarray, late: bool) -> Note | None:
     steps = np.arange(len(track.times_s))
     # A twisting diver is square to the board at both ends of the flight, so look only there.
     ends = (np.abs(steps - reading.takeoff + 1) < 3) | (np.abs(steps - reading.entry + 2) < 3)
     side_on = np.average(
         circular_mean(track.poses.facing, 2).real, weights=ends * track.present + 1e-9
     )
-    rise_m = G / 2 * (max(track.apex_step - reading.takeoff, 0) * STEP_S) ** 2
-    begins_curled = track.poses.flexion_deg[:2, 0].min() > CURLED_DEG and reading.takeoff < 2
+    rise_m = fall_m((track.apex_step - reading.takeoff) * STEP_S)
     across_m = abs(track.centre(reading.entry) - track.centre(reading.takeoff))[0] / track.px_per_m
     checks = (
-        (track.px_per_m < SMALLEST_PX_PER_M, TOO_SMALL),
-        (np.average(track.poses.pair, weights=flying + 1e-9) > LIKELY_PAIR, PAIR),
-        (side_on < (DOUBTFUL_VIEW if across_m < LEAST_ACROSS_M else HEAD_ON), TOO_HEAD_ON),
-        (reading.kind[: Kind.NO_ENTRY].argmax() == Kind.TAKE_OFF_UNSEEN, TAKE_OFF_UNSEEN),
-        (begins_curled, TAKE_OFF_UNSEEN),
-        (reading.kind[Kind.JUMP] > reading.kind[Kind.DIVE], JUMP),
-        (reading.table @ _PLAIN > 0.5 and rise_m < LINE_UP_RISE_M, LINE_UP),
+        (track.px_per_m < SMALLEST_PX_PER_M, Note.TOO_SMALL),
+        (np.average(track.poses.pair, weights=flying + 1e-9) > LIKELY_PAIR, Note.PAIR),
+        (side_on < (DOUBTFUL_VIEW if across_m < LEAST_ACROSS_M else HEAD_ON), Note.TOO_HEAD_ON),
+        (reading.kind[: Kind.NO_ENTRY].argmax() == Kind.TAKE_OFF_UNSEEN, Note.TAKE_OFF_UNSEEN),
+        (_begins_curled(track, reading) and not late, Note.TAKE_OFF_UNSEEN),
+        (reading.kind[Kind.JUMP] > reading.kind[Kind.DIVE], Note.JUMP),
+        (reading.table @ _PLAIN > 0.5 and rise_m < LINE_UP_RISE_M, Note.LINE_UP),
     )
     return next((refusal for failed, refusal in checks if failed), None)
 
 
-def verify(sighting: Sighting, track: Track, reading: Reading) -> Verdict | None:
+def _believed(signs: Sequence[float], afterwards: np.ndarray | None) -> bool:
+    wet = signs[2]
+    splash, body = wet / 2, 0.0
+    if afterwards is not None:
+        splash, body = afterwards[Phase.ENTRY :].sum(), afterwards[Phase.BOARD : Phase.ENTRY].sum()
+    return bool(max(wet, splash) >= LEAST_WET and VOTES @ (*signs, splash, body) >= ENOUGH_VOTES)
+
+
+def verify(sighting: Sighting, track: Track, reading: Reading, look: Look) -> Verdict | None:
     """None if it is no dive."""
     arc, phase = sighting.arc, track.poses.phase
     steps = np.arange(len(phase))
     flying = (steps > reading.takeoff) & (steps < reading.entry)
     sureness = 1 - float(reading.kind[Kind.NO_ENTRY])
-    if track.wet[steps > reading.entry - 2].max() < LEAST_WET:
-        airborne = not arc.entered and phase[-10:, Phase.FLIGHT].mean() > 0.5
+    wet = float(track.wet[steps > reading.entry - 2].max())
+    if wet < LEAST_WET and not arc.entered:
+        airborne = phase[-10:, Phase.FLIGHT].mean() > 0.5
         unfinished = airborne and (sureness >= LEAST_SURENESS or arc.confidence >= CERTAIN)
-        return Verdict(0.0, False, ENDS_IN_AIR) if unfinished else None
-    if flying.sum() < 5:
+        return Verdict(0.0, False, Note.ENDS_IN_AIR) if unfinished else None
+    if flying.sum() < 5 or track.wet[flying].mean() > SWIMMING:
         return None
     steady = _steady(sighting, track, flying)
-    believed = sureness >= LEAST_SURENESS and (steady or arc.confidence >= GOOD_ARC)
-    if not believed and max(arc.confidence, sureness) < CERTAIN:
+    signs = (arc.confidence, sureness, wet, steady)
+    if min(signs) < CERTAIN and not _believed(
+        signs, aftermath(sighting, track, reading.entry, look)
+    ):
         return None
-    return Verdict(sureness * arc.confidence, steady, _refusal(track, reading, flying))
+    late = _joined_late(sighting, track, reading)
+    refusal = _refusal(track, reading, flying, late)
+    if refusal in (Note.TAKE_OFF_UNSEEN, Note.JUMP) and arc.confidence < GOOD_ARC and not steady:
+        return None
+    return Verdict(sureness * arc.confidence, steady, refusal, late)

@@ -14,7 +14,7 @@ from safetensors.numpy import save
 from divescore.errors import DivescoreError
 
 SHIPPED = Path(__file__).with_name("weights.safetensors")
-FORMAT_VERSIONS = {"model": 1, "venue": 1}
+FORMAT_VERSIONS = {"model": 2, "venue": 2}
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,8 @@ def read_stored(path: Path, kind: str) -> Stored:
             stored = Stored({name: file.get_tensor(name) for name in list(file.keys())}, facts)
         if facts["kind"] == kind and facts["format"] > FORMAT_VERSIONS[kind]:
             raise DivescoreError(f"{path} was made by a newer divescore: upgrade to use it")
+        if facts["kind"] == kind == "model" and facts["format"] < FORMAT_VERSIONS[kind]:
+            raise DivescoreError(f"{path} lacks heads that this divescore needs: train it again")
         if facts["kind"] != kind or facts["checksum"] != stored.checksum():
             raise DivescoreError(damaged)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:

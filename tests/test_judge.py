@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from divescore.rules import Dive
-from divescore.simulate.video import film, write_video
+from divescore.simulate.video import film
+from divescore.video.writer import write_video
 
 
 def frames_of(shoot, turn, start_s=0.0, end_s=None, rate=30):

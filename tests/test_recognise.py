@@ -1,6 +1,6 @@
 import numpy as np
 
-from divescore.network.temporal import TABLE
+from divescore.network.reading import TABLE
 from divescore.recognise import recognise
 from divescore.rules import parse_dive
 

@@ -1,4 +1,4 @@
-"""The award head: kernel regression on the backbone's view of the entry, with the deductions."""
+"""The award head: regression on the backbone's view of the dive, and on the body's line."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,10 @@ from divescore.measure import Measurements
 from divescore.rules import Dive, dd
 
 LAYER_WIDTHS = (64, 128, 256)
-KERNEL_WIDTH = 4.0  # in squared distances; two training dives are about 2 apart
-DEDUCTION_WEIGHT = 0.15  # of a mark lost, in those distances
-CUE_WEIGHT, CUE_LIMIT = 0.2, 3.0  # cues act in a straight line, up to this many deviations
+# What the flight's look, a mark deducted and a cue's deviation weigh, against the entry's look.
+FLIGHT_WEIGHT, DEDUCTION_WEIGHT, CUE_WEIGHT = 0.3, 0.15, 0.11
+CUE_LIMIT = 3.0  # cues act in a straight line, up to this many deviations
+LINE_VARIANCE, LINE_WIDTH = 0.3, 27.0  # of the kernel on the leans' deviations
 CEILING = 10.5  # the head learns the root of the marks lost from here, so smacks do not swamp it
 # Multiples of the furthest that held-out training footage lay: familiar, and wholly strange.
 FAMILIAR, STRANGE = 1.25, 1.55
@@ -34,8 +35,9 @@ def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.maximum(cross, 0)
 
 
-def kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return KERNEL_WIDTH / 2 * np.exp(-squared_distances(first, second) / KERNEL_WIDTH)
+def line_kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Between (N, 11) and (M, 11) deviations. A lean costs either way, so it is not linear."""
+    return LINE_VARIANCE * np.exp(-squared_distances(first[:, 1:], second[:, 1:]) / LINE_WIDTH)
 
 
 def strangeness(scenes: np.ndarray, axes: np.ndarray) -> np.ndarray:
@@ -47,34 +49,40 @@ def strangeness(scenes: np.ndarray, axes: np.ndarray) -> np.ndarray:
 class AwardHead:
     centre: np.ndarray  # (5, 448) the mean appearance in training
     scale: np.ndarray  # (5, 448)
-    axes: np.ndarray  # (2240, K) its principal components
-    anchors: np.ndarray  # (N, K + 7) the training dives, embedded
-    pulls: np.ndarray  # (N,) each one's share in the root of the marks lost
-    level: np.ndarray  # () the mean of that root
+    scene_centre: np.ndarray  # (448,)
+    scene_scale: np.ndarray  # (448,)
     cue_centre: np.ndarray  # (6,)
     cue_spread: np.ndarray  # (6,)
-    cue_pulls: np.ndarray  # (6,)
+    level: np.ndarray  # () the mean root of the marks lost
+    slopes: np.ndarray  # (2701,) of that root, on `inputs`
+    lines: np.ndarray  # (N, 11) the training dives' deviations from a good line
+    pulls: np.ndarray  # (N,) each one's share in the root
     reach: np.ndarray  # (2,) half the range for a 10, and what each mark less adds to it
-    scene_centre: np.ndarray  # (448,)
-    scene_scale: np.ndarray  # (448,) such that held-out training footage has a strangeness under 1
     scene_axes: np.ndarray  # (448, K) the ways in which the training venue's own scenes vary
-    vertical_deg: np.ndarray  # () what its camera makes of the entries that judges liked best
+    scene_reach: np.ndarray  # () the strangeness of its held-out footage
     heights_m: np.ndarray  # the boards of the training dives
 
-    def standardise(self, appearance: np.ndarray) -> np.ndarray:
-        """(N, 5, 448) to (N, 2240)."""
-        return ((appearance - self.centre) * self.scale).reshape(len(appearance), -1)
+    def standard_entry(self, appearance: np.ndarray) -> np.ndarray:
+        return (appearance - self.centre) * self.scale
 
-    def embed(self, appearance: np.ndarray, deductions: np.ndarray) -> np.ndarray:
-        return np.c_[self.standardise(appearance) @ self.axes, DEDUCTION_WEIGHT * deductions]
+    def standard_scene(self, scene: np.ndarray) -> np.ndarray:
+        return (scene - self.scene_centre) * self.scene_scale
 
-    def weigh(self, cues: np.ndarray) -> np.ndarray:
+    def inputs(
+        self, appearance: np.ndarray, scene: np.ndarray, deductions: np.ndarray, cues: np.ndarray
+    ) -> np.ndarray:
         deviations = np.nan_to_num((cues - self.cue_centre) / self.cue_spread)
-        return CUE_WEIGHT * deviations.clip(-CUE_LIMIT, CUE_LIMIT)
+        return np.r_[
+            self.standard_entry(appearance).ravel(),
+            FLIGHT_WEIGHT * self.standard_scene(scene),
+            DEDUCTION_WEIGHT * deductions,
+            CUE_WEIGHT * deviations.clip(-CUE_LIMIT, CUE_LIMIT),
+        ]
 
-    def award(self, appearance: np.ndarray, deductions: np.ndarray, cues: np.ndarray) -> float:
-        nearness = kernel(self.embed(appearance[None], deductions[None]), self.anchors)[0]
-        root = self.level + nearness @ self.pulls + self.weigh(cues) @ self.cue_pulls
+    def award(self, inputs: np.ndarray, line: np.ndarray) -> float:
+        root = (
+            self.level + inputs @ self.slopes + line_kernel(line[None], self.lines)[0] @ self.pulls
+        )
         return float(CEILING - max(root, 0) ** 2)
 
     def half_range(self, award: float) -> float:
@@ -82,6 +90,6 @@ class AwardHead:
 
     def familiarity(self, scene: np.ndarray, height_m: float) -> float:
         """1 for footage like that which the head was fitted to, falling to 0."""
-        distance = strangeness((scene - self.scene_centre) * self.scene_scale, self.scene_axes)
+        distance = strangeness(self.standard_scene(scene), self.scene_axes) / self.scene_reach
         share = np.clip((STRANGE - distance) / (STRANGE - FAMILIAR), 0, 1)
         return float(share) * (height_m in self.heights_m)

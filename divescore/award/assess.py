@@ -1,17 +1,41 @@
 """The shipped model's opinion of one dive, before any venue's coach has had a say."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from divescore.award.appearance import AwardHead, cues
-from divescore.award.geometry import Deductions, deduct, filled, geometric_award
+from divescore.award.geometry import Deductions, deduct, filled, geometric_award, splash_word
+from divescore.award.line import VERTICAL_WITHIN_DEG, LineHead, rotation_word
 from divescore.measure import Measurements
 from divescore.rules import Dive
 from divescore.study import Evidence
+from divescore.weights import Stored
 
 # Geometry alone misses a panel by up to about this, four times in five; more for each unseen fault.
 GEOMETRY_HALF_RANGE, PER_UNSEEN_FAULT = 1.1, 0.08
+
+
+@dataclass(frozen=True)
+class Heads:
+    """What was fitted to marked dives."""
+
+    award: AwardHead
+    line: LineHead
+
+    @staticmethod
+    def load(weights: Stored) -> "Heads":
+        award, line = (
+            {name: array.astype(float) for name, array in weights.under(part).items()}
+            for part in ("award", "line")
+        )
+        return Heads(AwardHead(**award), LineHead(**line))
+
+    def export(self) -> dict[str, dict[str, np.ndarray]]:
+        return {
+            part: {name: np.asarray(array, np.float32) for name, array in arrays.items()}
+            for part, arrays in asdict(self).items()
+        }
 
 
 @dataclass(frozen=True)
@@ -32,34 +56,49 @@ class Award:
 class Assessment:
     award: Award
     dive: Dive
+    height_m: float
     measurements: Measurements
     deductions: Deductions
-    by_geometry: float
+    rotation: str
+    splash: str
+    familiarity: float
     by_appearance: float
-    appearance: np.ndarray  # (2240,) standardised
+    appearance: np.ndarray  # (5, 448) standardised
     scene: np.ndarray  # (448,) likewise
 
 
-def assess(evidence: Evidence, dive: Dive, height_m: float, head: AwardHead) -> Assessment:
+def corrected(measured: Measurements, angle_deg: float, trust: float = 1.0) -> Measurements:
+    """With the entry angle moved towards the line head's. An unseen one stays unseen."""
+    raw_deg = measured.entry_angle_deg
+    return replace(measured, entry_angle_deg=raw_deg + trust * (angle_deg - raw_deg))
+
+
+def assess(evidence: Evidence, dive: Dive, height_m: float, heads: Heads) -> Assessment:
+    head, line_head, measured = heads.award, heads.line, evidence.measurements
     # The head knows nothing of a dive whose splash was not filmed.
-    measured = evidence.measurements
     trust = head.familiarity(evidence.scene, height_m) * bool(np.isfinite(measured.splash_m2))
-    measured = measured.with_vertical(trust * float(head.vertical_deg))
+    line = line_head.deviations(measured.entry_angle_deg, evidence.line_deg, dive)
+    measured = corrected(measured, line_head.angle_deg(line), trust)
     deductions = deduct(measured, dive, height_m)
-    by_geometry = geometric_award(deductions)
-    by_appearance = head.award(
-        evidence.appearance, filled(deductions), cues(measured, dive, height_m)
+    inputs = head.inputs(
+        evidence.appearance, evidence.scene, filled(deductions), cues(measured, dive, height_m)
     )
+    by_appearance = head.award(inputs, line)
     doubt = GEOMETRY_HALF_RANGE + PER_UNSEEN_FAULT * np.isnan(deductions).sum()
-    score = trust * by_appearance + (1 - trust) * by_geometry
-    half_range = trust * head.half_range(by_appearance) + (1 - trust) * doubt
+    score, half_range, within_deg = np.array([trust, 1 - trust]) @ [
+        (by_appearance, head.half_range(by_appearance), line_head.allowed_deg(by_appearance)),
+        (geometric_award(deductions), doubt, VERTICAL_WITHIN_DEG),
+    ]
     return Assessment(
         Award(score, half_range, trust > 0.5),
         dive,
+        height_m,
         measured,
         deductions,
-        by_geometry,
+        rotation_word(measured.entry_angle_deg, within_deg),
+        splash_word(measured, height_m),
+        trust,
         by_appearance,
-        head.standardise(evidence.appearance[None])[0],
-        (evidence.scene - head.scene_centre) * head.scene_scale,
+        head.standard_entry(evidence.appearance),
+        head.standard_scene(evidence.scene) / head.scene_reach,
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from divescore.measure import Measurements
+from divescore.rows import SPLASHES
 from divescore.rules import Dive
 from divescore.rules.difficulty import LOWEST_PLATFORM_M
 
@@ -26,6 +27,7 @@ LINED_UP_DEG, BEND_MARKS_PER_DEG = 25.0, 0.018  # divers still close a little be
 CLOSE_M, CLOSE_MARKS_PER_M = 0.85, 2.5
 RIP_M2 = 0.7  # the white water of the cleanest Olympic entries from 10 m
 SPLASH_MARKS = 0.9  # lost each time that doubles
+SPLASH_LIMITS = (0.7, 1.8, np.inf)  # the most doublings for each of `SPLASHES`
 
 
 class Deductions(NamedTuple):
@@ -63,6 +65,13 @@ def splash_doublings(measured: Measurements, height_m: float) -> float:
     """How many times a rip's white water was doubled. A longer fall throws up more."""
     rip_m2 = RIP_M2 * ((height_m + 1) / 11) ** 0.4
     return float(np.log2(np.maximum(measured.splash_m2 / rip_m2, 1)))
+
+
+def splash_word(measured: Measurements, height_m: float) -> str:
+    doublings = splash_doublings(measured, height_m)
+    return next(
+        (word for word, limit in zip(SPLASHES, SPLASH_LIMITS, strict=True) if doublings < limit), ""
+    )
 
 
 def deduct(measured: Measurements, dive: Dive, height_m: float) -> Deductions:

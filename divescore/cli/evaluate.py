@@ -1,5 +1,6 @@
 """divescore evaluate"""
 
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -19,6 +20,7 @@ from divescore.rules import Dive
 @options.venue
 @options.output
 @options.format
+@options.report
 @options.model
 @options.device
 def evaluate(
@@ -29,6 +31,7 @@ def evaluate(
     venue: str | None,
     output: Path | None,
     format: str | None,
+    report: Path | None,
     model: str | None,
     device: str,
 ) -> None:
@@ -46,9 +49,18 @@ def evaluate(
     if not videos:
         raise DivescoreError(f"{sheet} gives no score, dive or height for any of these videos")
     writer = FigureWriter(Destination(output, format))
+    page = options.open_report(report)
     judge = options.load_judge(model, device, venue)
     with Watch(videos) as watch:
-        rows = judge.score_videos(videos, dive=dive, height_m=height_m, progress=watch.reading)
-        pairs = pair_rows(marks, watch.rows(rows))
-    writer.write(evaluate(pairs))
+        examined = judge.examine(
+            videos, dive, height_m, None, watch.reading, illustrated=bool(page)
+        )
+        with closing(examined):
+            rows = (page.add(judged) if page else judged.row for judged in examined)
+            pairs = pair_rows(marks, watch.rows(rows))
+    evaluation = evaluate(pairs)
+    writer.write(evaluation)
+    if page:
+        page.write_evaluation(pairs, evaluation)
+        exits.say(f"Wrote {page.folder.page}")
     exits.report_unreadable(watch.unreadable)

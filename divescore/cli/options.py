@@ -16,6 +16,7 @@ from divescore.video import list_videos
 
 if TYPE_CHECKING:
     from divescore.judge import Judge
+    from divescore.report import Report
 
 Decorator = Callable[[Any], Any]
 
@@ -50,6 +51,9 @@ format = click.option(
     "--format",
     type=click.Choice(FORMATS, case_sensitive=False),
     help="The default is a table on a terminal, and CSV into a pipe or a file.",
+)
+report = click.option(
+    "--report", type=FILE, metavar="DIR", help="Also write a page with pictures, in this folder."
 )
 model = click.option(
     "--model", metavar="NAME", help="Other weights: a file or a Hugging Face repository."
@@ -90,6 +94,12 @@ def read_marks(path: Path, videos: Sequence[Path]) -> dict[Path, tuple[Mark, ...
     for warning in sheet.warnings:
         say(f"Warning: {warning}")
     return marks
+
+
+def open_report(path: Path | None) -> "Report | None":
+    from divescore.report import Report
+
+    return None if path is None else Report(path)
 
 
 def load_judge(model: str | None, device: str, venue: str | None) -> "Judge":

@@ -6,6 +6,7 @@ import click
 
 from divescore.cli import exits, options
 from divescore.cli.progress import Watch
+from divescore.comment import STYLES
 from divescore.output import Destination, RowWriter
 from divescore.rules import Dive
 
@@ -18,6 +19,14 @@ from divescore.rules import Dive
 @options.venue
 @options.output
 @options.format
+@options.report
+@click.option(
+    "--commentary",
+    type=click.Choice(STYLES, case_sensitive=False),
+    default=STYLES[0],
+    show_default=True,
+    help="A coach's words for what was measured, or a caption in the manner of television.",
+)
 @options.model
 @options.device
 def score(
@@ -28,6 +37,8 @@ def score(
     venue: str | None,
     output: Path | None,
     format: str | None,
+    report: Path | None,
+    commentary: str,
     model: str | None,
     device: str,
 ) -> None:
@@ -40,10 +51,19 @@ def score(
     videos = options.find_videos(paths)
     marks = options.read_marks(sheet, videos) if sheet else None
     writer = RowWriter(Destination(output, format), videos)
+    page = options.open_report(report)
     judge = options.load_judge(model, device, venue)
     with Watch(videos) as watch:
         rows = judge.score_videos(
-            videos, dive=dive, height_m=height_m, marks=marks, progress=watch.reading
+            videos,
+            dive=dive,
+            height_m=height_m,
+            marks=marks,
+            commentary=commentary,
+            report=page,
+            progress=watch.reading,
         )
         writer.write(watch.rows(rows))
+    if page:
+        exits.say(f"Wrote {page.folder.page}")
     exits.report_unreadable(watch.unreadable)

@@ -28,6 +28,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
     show_default=True,
     help="The share of the recipe's steps to run.",
 )
+@click.option("--keep-body", is_flag=True, help="Keep the shipped body branch, and train the rest.")
 @click.option("--folds", is_flag=True, help="Also write a model without each of the sheet's folds.")
 @options.device
 def train(
@@ -38,6 +39,7 @@ def train(
     work: Path,
     seed: int,
     effort: float,
+    keep_body: bool,
     folds: bool,
     device: str,
 ) -> None:
@@ -55,7 +57,9 @@ def train(
     from rich.progress import Progress
 
     from divescore.train.recipe import Recipe, read_scenes
+    from divescore.weights import SHIPPED, read_stored
 
+    body_from = read_stored(SHIPPED, "model") if keep_body else None
     with Progress(console=Console(stderr=True)) as bar:
         tasks = {}
 
@@ -65,7 +69,7 @@ def train(
             loss = f", loss {sum(losses.values()):.2f}" if losses else ""
             bar.update(tasks[stage], completed=done, description=stage + loss)
 
-        Recipe(marks, read_scenes(scenes)[0], work, report, seed, effort, device).write(
-            output, folds
-        )
+        photographs = read_scenes(scenes)[0]
+        recipe = Recipe(marks, photographs, work, report, seed, effort, device, body_from)
+        recipe.write(output, folds)
     exits.say(f"Wrote {output}. Use it with --model.")

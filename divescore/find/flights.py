@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from divescore.find.parabolas import GRAVITY, Parabola
+from divescore.anatomy import G
+from divescore.find.parabolas import Parabola
 from divescore.find.shot import Shot
 
 SLOWDOWNS = (1, 2, 3, 4, 8)
@@ -64,7 +65,7 @@ class Flight:
 
     @property
     def px_per_m(self) -> float:
-        return float(2 * self.path.terms[2].imag * self.slowdown**2 / GRAVITY)
+        return float(2 * self.path.terms[2].imag * self.slowdown**2 / G)
 
     @property
     def extent_m(self) -> float:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from divescore.anatomy import G
 from divescore.find.shot import Track
 
-GRAVITY = 9.81
 SEED_STEPS = (2, 5)  # glimpses either way: for a flight cut short, and for a ragged one
 REACH_STEPS = (6, 9, 13, 18, 24, 24)  # either way from the seed, in each round of growth
 SEED_EXTENT_M = (0.25, 3.5)  # from a limb to a stretched, smeared body
@@ -119,7 +119,7 @@ def _seeds(track: Track, rows: np.ndarray, steps: int, slowdown: float) -> tuple
 
 
 def _px_per_m(terms: np.ndarray) -> np.ndarray:
-    return 2 * terms[..., 2].imag / GRAVITY
+    return 2 * terms[..., 2].imag / G
 
 
 def _plausible(terms: np.ndarray, extent: np.ndarray) -> np.ndarray:

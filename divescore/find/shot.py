@@ -9,6 +9,7 @@ import numpy as np
 from divescore.find.blobs import BLOB, MAX_BLOBS, find_blobs
 from divescore.find.camera import Similarity, View, register
 from divescore.video import Frame
+from divescore.video.picture import LIT_LEVEL
 
 GLIMPSE_S = 0.058  # motion is measured 15 times a second: a diver has moved, the scene has not
 SPANS = (1, 4, 8)  # glimpses between the views compared: slow motion needs more to show a change
@@ -46,9 +47,10 @@ class Track:
 class Shot:
     """Takes frames until a cut, and forgets all but the last few seconds."""
 
-    def __init__(self, first: Frame) -> None:
+    def __init__(self, first: Frame, previous: Frame | None = None) -> None:
         view = View(first.pixels)
         self.start_s = first.time_s
+        self.follows_cut = previous is not None and bool(previous.pixels.mean() > LIT_LEVEL)
         self.to_frame = view.to_frame
         self.frames = [first]
         self.glimpses = [Glimpse(0, first.time_s, Similarity())]

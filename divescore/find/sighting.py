@@ -22,6 +22,10 @@ class Still:
     pixels: np.ndarray
     to_scene: np.ndarray
 
+    def place_of(self, place: np.ndarray) -> np.ndarray:
+        """Where a (2,) place in the scene lies in this frame."""
+        return np.linalg.solve(self.to_scene[:, :2], place - self.to_scene[:, 2])
+
 
 @dataclass(frozen=True)
 class Arc:
@@ -50,6 +54,7 @@ class Sighting:
 
     arc: Arc
     stills: tuple[Still, ...]
+    follows_cut: bool = False  # the stills begin where the film cuts from another view
 
 
 def sight(flight: Flight, confidence: float, shot: Shot) -> Sighting:
@@ -80,7 +85,7 @@ def sight(flight: Flight, confidence: float, shot: Shot) -> Sighting:
         velocity=_xy(gain * velocity),
         acceleration=_xy(gain * 2 * path.terms[2]),
     )
-    return Sighting(arc, stills)
+    return Sighting(arc, stills, shot.follows_cut and from_s < shot.start_s)
 
 
 def _poses(frames: list[Frame], shot: Shot, anchor_s: float) -> list[Similarity]:

@@ -14,9 +14,9 @@ SEARCH_EVERY_S = 1.5  # more often costs time, less often costs memory
 def find_sightings(frames: Iterable[Frame]) -> Iterator[Sighting]:
     """Propose the dives in a video, in order of entry, a few seconds after each is over."""
     frames = iter(frames)
-    first = next(frames, None)
+    first, previous = next(frames, None), None
     while first is not None:
-        shot = Shot(first)
+        shot = Shot(first, previous)
         search = Search(shot)
         waiting: list[Sighting] = []
         given_s = -math.inf
@@ -31,6 +31,7 @@ def find_sightings(frames: Iterable[Frame]) -> Iterator[Sighting]:
                     given_s = sighting.arc.end_s
                     yield sighting
             shot.forget()
+        previous = shot.frames[-1]
 
 
 def _film(shot: Shot, frames: Iterator[Frame]) -> tuple[bool, Frame | None]:

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from divescore.anatomy import Phase, Point
-from divescore.cut import cut_picture, nearest_stills
+from divescore.cut import cut_crops, cut_picture, nearest_stills
 from divescore.find import Sighting, Still
 from divescore.follow.track import Track
+from divescore.network import Look
 
 # Real seconds from contact. The plume that judges weigh most rises after a third of a second.
 MOMENTS_S = np.array([-0.07, 0, 0.07, 0.13, 0.2, 0.3, 0.4, 0.5, 0.6, 0.73, 0.87])
@@ -20,6 +21,8 @@ WHITER = (
 )  # grey levels over calm water: ripples stay under one, solid foam passes the other
 REACH_M = 0.7  # foam further than this from the entry is likely to be someone else's
 MIDDLE_ABOVE_WATER_M = 0.3
+AFTERMATH_S = np.array([0.35, 0.6, 0.85])  # a diver is gone by then, and a gymnast is not
+AFTERMATH_ABOVE_M = 0.7
 BODY_REACH_M = 1.2  # from the centre of a stretched body to the hands
 
 
@@ -28,7 +31,8 @@ class Splash:
     """One entry for each of `MOMENTS_S`. Places are in scene pixels."""
 
     water: np.ndarray  # (2,) where the body goes in
-    stills: tuple[Still, ...]
+    roll: float  # radians by which the scene has drifted from the upright of the picture
+    times_s: np.ndarray  # (N,)
     centres: np.ndarray  # (N, 2) on the diver, and then on the splash
     area_m2: np.ndarray  # (N,) of white water; NaN where the picture does not show it
 
@@ -47,6 +51,16 @@ def _whiteness(still: Still, centre: np.ndarray, px_per_m: float) -> np.ndarray:
     red, green, blue = cv2.split(picture)
     beyond = cv2.erode(cv2.max(green, blue), None) == 0  # type: ignore[call-overload]
     return np.where(beyond, np.nan, cv2.min(cv2.min(red, green), blue).astype(np.float32))
+
+
+def aftermath(sighting: Sighting, track: Track, entry_step: float, look: Look) -> np.ndarray | None:
+    """(5,) the chance of each `Phase` where the flight ended, later on. None if not filmed."""
+    wanted_s = track.time_s(entry_step) + AFTERMATH_S * sighting.arc.slowdown
+    if sighting.stills[-1].time_s < wanted_s[0] - 0.1:
+        return None
+    above = _water(track, entry_step) - (0, AFTERMATH_ABOVE_M * track.px_per_m)
+    stills, centres = nearest_stills(sighting, wanted_s), np.tile(above, (len(wanted_s), 1))
+    return look(cut_crops(sighting, stills, centres, track.px_per_m)).phase.mean(0)
 
 
 def follow_splash(sighting: Sighting, track: Track, entry_step: float) -> Splash:
@@ -79,4 +93,5 @@ def follow_splash(sighting: Sighting, track: Track, entry_step: float) -> Splash
         in_view = shown[foot].mean() > 0.9 and abs(still.time_s - time_s) < 0.1 * slowdown
         area_m2 = (white * np.exp(-((away / 4) ** 2))).sum() * (WINDOW_M / WINDOW_PX) ** 2
         areas.append(area_m2 if in_view else np.nan)
-    return Splash(water, tuple(stills), np.array(centres), np.array(areas))
+    roll = np.arctan2(*stills[1].to_scene[::-1, 0])
+    return Splash(water, roll, wanted_s, np.array(centres), np.array(areas))

@@ -1,6 +1,5 @@
 """From a proposed arc to the body in every frame between the board and the water."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,10 +10,8 @@ from divescore.cut import cut_crops, nearest_stills, to_scene
 from divescore.find import Sighting
 from divescore.find.flights import SLOWDOWNS
 from divescore.follow.spin import STEP_S, trace_spin
+from divescore.network import Look
 from divescore.network.poses import Poses, circular_mean
-
-Look = Callable[[np.ndarray], Poses]
-"""Runs the body branch on (N, H, W, 4) crops."""
 
 PROBES = 4  # crops that check for a diver and set the zoom
 LEAST_PRESENCE = 0.3  # below this the arc is spray, a ball or glare, and not worth following
@@ -24,6 +21,7 @@ LEAD_STEPS, TAIL_STEPS = 6, 4  # beyond the arc's ends: the press, and the body 
 EARLIER_ROUNDS, LATER_ROUNDS = 4, 8  # when the board or the water has still not been seen
 ON_ARC_M = 0.4  # further from the parabola than this, the diver is standing or swimming
 HOLD_STEPS = 3  # the crop stops short of either end, where the diver is off the parabola
+HELD_DEG = 110.0  # of hip flexion: a closed tuck or pike does not twist, and turns steadily
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Track:
     """A diver every `STEP_S` of real time. Places are in scene pixels, with y down."""
 
     times_s: np.ndarray  # (T,) in the file's seconds
-    fresh: np.ndarray  # (T,) False where a slow camera left only a neighbour's frame
+    fresh: np.ndarray  # (T,) False where a neighbour's frame stands in for one not filmed or needed
     poses: Poses
     path: np.ndarray  # (3, 2) the centre's parabola, as polynomials in steps from the first
     px_per_m: float  # from the size of the body
@@ -63,6 +61,13 @@ class Track:
 
     def time_s(self, step: float) -> float:
         return float(np.interp(step, np.arange(len(self.times_s)), self.times_s))
+
+
+def needless(poses: Poses) -> np.ndarray:
+    """(T - 1,) whether the frame between each two of these would add nothing to them."""
+    held = (poses.flexion_deg[:, 0] > HELD_DEG) & (poses.phase[:, Phase.FLIGHT] > 0.8)
+    held &= np.abs(circular_mean(poses.torso)) > 0.7
+    return held[:-1] & held[1:]
 
 
 def _probe(sighting: Sighting, look: Look) -> float | None:
@@ -140,7 +145,14 @@ def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
 
     end = round((arc.end_s - origin_s) / step_s)
     steps = np.arange(max(-LEAD_STEPS, earliest), min(end + TAIL_STEPS, latest) + 1)
-    poses = watch(steps, on_arc(steps.clip(HOLD_STEPS - LEAD_STEPS, end + 1)))
+    centres = on_arc(steps.clip(HOLD_STEPS - LEAD_STEPS, end + 1))
+    poses = watch(steps[::2], centres[::2])
+    skipped = steps[1::2][np.flatnonzero(needless(poses))]
+    between = np.setdiff1d(steps[1::2], skipped)
+    if len(between):
+        poses = Poses.join([poses, watch(between, centres[between - steps[0]])])
+    seen = np.r_[steps[::2], between]
+    poses = poses[np.argsort(seen)[np.isin(steps, seen).cumsum() - 1]]
     for _ in range(EARLIER_ROUNDS):
         path = _fit_path(poses, on_arc(steps), steps, px_per_m)
         off_px = np.hypot(*(poses.points[:3, Point.CENTRE] - np.polyval(path, steps[:3, None])).T)
@@ -164,7 +176,8 @@ def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
         poses, steps = Poses.join([poses, watch(more, ahead)]), np.r_[steps, more]
 
     times_s = origin_s + step_s * steps
-    shown_s = np.array([still.time_s for still in nearest_stills(sighting, times_s)])
+    shown = nearest_stills(sighting, times_s - step_s * np.isin(steps, skipped))
+    shown_s = np.array([still.time_s for still in shown])
     steps = (shown_s - times_s[0]) / step_s
     path = _fit_path(poses, arc.at(shown_s), steps, px_per_m)
     in_flight = poses.phase[:, Phase.FLIGHT] + 1e-6

@@ -9,14 +9,14 @@ import numpy as np
 
 
 class Batcher:
-    """Calls `run` on whatever is waiting, in at most `lanes` threads at once.
+    """Calls `run` on whatever is waiting, in one thread at a time.
 
     `run` takes arrays joined along their first axis, and returns something sliceable alike.
     """
 
-    def __init__(self, run: Callable[[np.ndarray], Any], lanes: int) -> None:
+    def __init__(self, run: Callable[[np.ndarray], Any]) -> None:
         self._run = run
-        self._lanes = threading.Semaphore(lanes)
+        self._turn = threading.Lock()
         self._lock = threading.Lock()
         self._waiting: list[tuple[np.ndarray, Future[Any]]] = []
 
@@ -24,7 +24,7 @@ class Batcher:
         answer: Future[Any] = Future()
         with self._lock:
             self._waiting.append((crops, answer))
-        with self._lanes:
+        with self._turn:
             with self._lock:
                 taken, self._waiting = self._waiting, []
             if taken:

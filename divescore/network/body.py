@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from divescore.anatomy import Phase, Point, Visibility
 from divescore.network.backbone import layer
+from divescore.network.poses import Poses
 
 # Narrower than the backbone's 128 and 256, which halves the cost of the most-run part.
 MIDDLE_WIDTH, DEEP_WIDTH, DECODER_WIDTH = 96, 160, 48
@@ -14,6 +15,7 @@ TORSO_BINS, FACING_BINS = 36, 12
 MAP_STRIDE_PX = 4
 OVERVIEW_WIDTH = 2 * DEEP_WIDTH + 2 * DECODER_WIDTH + len(Point)
 FLEXION_UNIT_DEG = 60.0
+PEAK_RADIUS_PX = 7.0  # a keypoint is the mean of its map this near the peak, not between two peaks
 
 
 class BodyHeads(NamedTuple):
@@ -67,12 +69,19 @@ class BodyBranch(nn.Module):
         nn.init.zeros_(self.against_trunk.weight)
 
     def forward(self, stem: Tensor, crops: Tensor) -> BodyHeads:
+        return self.read(*self.encode(stem, crops))
+
+    def encode(self, stem: Tensor, crops: Tensor) -> tuple[Tensor, Tensor]:
         """The backbone's `stem` features, and the (N, H, W, 4) crops for their motion channel."""
         motion = nn.functional.avg_pool2d((crops[:, None, :, :, 3] / 32).sqrt(), 2)
         middle = self.layer2(stem + self.motion(motion))
         deep = self.layer3(middle)
         decoded = self.decoder(self.lateral(middle) + self.upward(deep))
-        maps = self.maps(decoded).float()
+        return deep, decoded
+
+    def read(self, deep: Tensor, decoded: Tensor) -> BodyHeads:
+        """The heads. They cost little and half precision would blur them, so they stand apart."""
+        maps = self.maps(decoded)
 
         # The heads read the features at the keypoints, so that a bystander does not sway them.
         where = maps.detach().flatten(2).softmax(2)
@@ -95,10 +104,28 @@ class BodyBranch(nn.Module):
         from_hips = 3 * ((places - places[:, Point.HIPS, None]) @ turn).flatten(1)
         relative = [(trunk[:, :, None] * seen[:, None]).flatten(1), from_hips, from_hips.abs()]
         hidden = self.heads[0](seen) + self.against_trunk(torch.cat(relative, 1))
-        visibility, *others = self.heads[1:](hidden).float().split(_HEAD_WIDTHS, 1)
+        visibility, *others = self.heads[1:](hidden).split(_HEAD_WIDTHS, 1)
         whole = [summary[0], deep.amax((2, 3)), decoded.mean((2, 3)), decoded.amax((2, 3))]
         overview = torch.cat([*whole, summary[-1]], 1)
         return BodyHeads._make([maps, visibility.unflatten(1, (len(Point), -1)), *others, overview])
+
+
+def read_poses(heads: BodyHeads, pair_logits: Tensor) -> Poses:
+    cells = map_cells_px(heads.maps)
+    maps = heads.maps.flatten(2).softmax(2)
+    x, y = cells.T[:, None, None] - cells.T[:, maps.argmax(2), None]
+    near = maps * (x * x + y * y <= PEAK_RADIUS_PX**2)
+    sureness = near.sum(2)
+    classes = (heads.visibility, heads.phase, heads.torso, heads.facing, heads.board_side)
+    tensors: tuple[Tensor, ...] = (
+        near @ cells / sureness[..., None],
+        sureness,
+        *(logits.softmax(-1) for logits in classes),
+        heads.flexion * FLEXION_UNIT_DEG,
+        heads.zoom[:, 0],
+        pair_logits[:, 0].sigmoid(),
+    )
+    return Poses(*(tensor.cpu().numpy() for tensor in tensors))
 
 
 def pair_head() -> nn.Sequential:

@@ -3,11 +3,6 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
-import torch
-
-from divescore.network.body import FLEXION_UNIT_DEG, BodyHeads, map_cells_px
-
-PEAK_RADIUS_PX = 7.0  # a keypoint is the mean of its map this near the peak, not between two peaks
 
 
 @dataclass(frozen=True)
@@ -31,23 +26,6 @@ class Poses:
     @staticmethod
     def join(runs: "list[Poses]") -> "Poses":
         return Poses(*(np.concatenate([getattr(r, f.name) for r in runs]) for f in fields(Poses)))
-
-    @staticmethod
-    def read(heads: BodyHeads, pair_logits: torch.Tensor) -> "Poses":
-        cells = map_cells_px(heads.maps)
-        maps = heads.maps.flatten(2).softmax(2)
-        near = maps * ((cells[maps.argmax(2), None] - cells).norm(dim=3) <= PEAK_RADIUS_PX)
-        sureness = near.sum(2)
-        classes = (heads.visibility, heads.phase, heads.torso, heads.facing, heads.board_side)
-        tensors: tuple[torch.Tensor, ...] = (
-            near @ cells / sureness[..., None],
-            sureness,
-            *(logits.softmax(-1) for logits in classes),
-            heads.flexion * FLEXION_UNIT_DEG,
-            heads.zoom[:, 0],
-            pair_logits[:, 0].sigmoid(),
-        )
-        return Poses(*(tensor.cpu().numpy() for tensor in tensors))
 
 
 def circular_mean(probabilities: np.ndarray, harmonic: int = 1) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Convolutions over time: from a track's signals to its timing, its kind and its attributes."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from divescore.anatomy import G
-from divescore.rules import HEIGHTS_M, Dive, listed_dives
+from divescore.network.reading import TABLE, Kind
+from divescore.rules import HEIGHTS_M, Dive
 
 SIGNALS, WIDTH = 28, 64
 DILATIONS = (1, 2, 4, 8, 1)
-
-
-class Kind(IntEnum):
-    DIVE = 0
-    JUMP = 1
-    TAKE_OFF_UNSEEN = 2
-    NO_ENTRY = 3  # a hurdle, a bounce, or no diver at all
 
 
 SHAPES = ("A", "B", "C", "D", "flying B", "flying C")
@@ -31,7 +24,6 @@ ATTRIBUTE_SIZES = {
     "twists": 10,
     "height": len(HEIGHTS_M),
 }
-TABLE = tuple((dive, height_m) for height_m in HEIGHTS_M for dive in listed_dives(height_m))
 
 
 def attribute_classes(dive: Dive, height_m: float) -> tuple[int, ...]:

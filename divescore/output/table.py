@@ -23,7 +23,7 @@ STATUS_STYLES = {Status.UNCALIBRATED: "yellow", Status.UNREADABLE: "red"}
 
 def table_lines(rows: Iterable[Row], videos: Sequence[Path], console: Console) -> Iterator[str]:
     """Each row's figures on one line and its words below, the first row under a header."""
-    folder = _shared_folder(videos)
+    folder = shared_folder(videos)
     longest = max((cell_len(video.as_posix().removeprefix(folder)) for video in videos), default=0)
     room = console.width - sum(width + GAP for width in WIDTHS.values())
     file_width = max(NARROWEST_FILE, min(longest, room))
@@ -88,6 +88,6 @@ def _columns(cells: Iterable[str], file_width: int, style: str = "") -> Table:
     return table
 
 
-def _shared_folder(videos: Sequence[Path]) -> str:
-    """The start of every video's path, up to a slash, which the table has no room to repeat."""
+def shared_folder(videos: Sequence[Path]) -> str:
+    """The start of every video's path, up to a slash, which need not be repeated."""
     return re.sub(r"[^/]*\Z", "", os.path.commonprefix([video.as_posix() for video in videos]))

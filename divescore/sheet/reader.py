@@ -16,7 +16,7 @@ from divescore.sheet.columns import is_own, key, meanings
 from divescore.sheet.grid import read_grid
 from divescore.sheet.marks import Mark, Sheet, contradictions, refuse
 from divescore.sheet.matching import path_parts
-from divescore.sheet.retyped import retyped_dive, retyped_score
+from divescore.sheet.retyped import retyped_dive, retyped_height, retyped_score
 
 T = TypeVar("T")
 
@@ -110,6 +110,11 @@ class _Line:
         named = dict(zip(self.layout.keys, self.texts, strict=False))
         if retyped_score(named):
             self.warnings.append("score was retyped, but only coach_score counts: move it there")
+        if retyped_height(named):
+            self.columns["height"] = self.layout.keys.index("height_m")
+            self.warnings.append(
+                "height_m was retyped, and is taken as yours: it goes in coach_height_m"
+            )
         if not retyped_dive(named):
             return
         if self.text("dive"):

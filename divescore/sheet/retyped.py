@@ -1,11 +1,13 @@
 """Telling when a person has typed over one of divescore's guesses in its own CSV."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from divescore.errors import DivescoreError
-from divescore.rules import parse_dive, total
-from divescore.sheet.cells import number
+from divescore.notes import Note
+from divescore.rows import MEASURED, WORDS
+from divescore.rules import HEIGHTS_M, dd, parse_dive, total
+from divescore.sheet.cells import height_m, number
 
 
 def retyped_dive(cells: Mapping[str, str]) -> bool:
@@ -29,11 +31,34 @@ def retyped_score(cells: Mapping[str, str]) -> bool:
     if not (cells.get("dd") and cells.get("total")):
         return False
     try:
-        score, dd, points = (number(cells[name]) for name in ("score", "dd", "total"))
+        score, difficulty, points = (number(cells[name]) for name in ("score", "dd", "total"))
     except DivescoreError:
         return True
     # Loose enough for a total that a spreadsheet shows to one decimal.
-    return abs(total(score, dd) - points) > 0.06
+    return abs(total(score, difficulty) - points) > 0.06
+
+
+def retyped_height(cells: Mapping[str, str]) -> bool:
+    """Whether `height_m` stands where divescore asked for it, or beside another board's DD."""
+    if not cells.get("height_m") or cells.get("coach_height_m"):
+        return False
+    if Note.UNCLEAR_HEIGHT in cells.get("note", "") or cells.get("score") == "":
+        return True
+    try:
+        dive, printed = parse_dive(cells.get("dive", "")), number(cells.get("dd", ""))
+        boards = [each for each in HEIGHTS_M if dd(dive, each) == printed]
+        return (
+            bool(boards) and height_m(cells["height_m"]) not in boards and not retyped_dive(cells)
+        )
+    except DivescoreError:
+        return False
+
+
+def scribbled(cells: Mapping[str, str]) -> Iterator[str]:
+    """Words typed where divescore puts a measurement, or one of a few words of its own."""
+    for name in MEASURED:
+        if re.search(r"[^\W\d]", text := cells.get(name, "")) and text not in WORDS:
+            yield f"{name}: {text}"
 
 
 def _plain(name: str) -> str:

@@ -12,9 +12,10 @@ from scipy.special import expit, softmax
 from divescore.anatomy import Phase, Point
 from divescore.follow import Track
 from divescore.follow.spin import STEP_S
+from divescore.follow.track import needless
 from divescore.network.body import FACING_BINS, TORSO_BINS
 from divescore.network.poses import Poses
-from divescore.network.temporal import Kind
+from divescore.network.reading import Kind
 from divescore.rules import Dive
 from divescore.simulate.body import Build
 from divescore.simulate.camera import Truth, observe
@@ -24,6 +25,7 @@ from divescore.simulate.technique import Faults
 
 KIND_SHARES = (0.82, 0.04, 0.05, 0.09)
 RAMP_SHARE = 0.05  # videos that go into slow motion part-way
+LATE_SHARE = 0.08  # clips trimmed so closely that they begin just after the take-off
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,8 @@ def draw_lesson(rng: np.random.Generator) -> Lesson:
 
     step_s = STEP_S * np.exp(rng.normal(0, 0.03))
     first_s = -rng.triangular(0, 0.25, 0.7)
+    if kind == Kind.DIVE and rng.random() < LATE_SHARE:
+        first_s = rng.uniform(0, 0.18) * flight_s
     hidden_start = kind == Kind.TAKE_OFF_UNSEEN and rng.random() < 0.5
     unseen_s = rng.uniform(0.25, 0.6) * flight_s if kind == Kind.TAKE_OFF_UNSEEN else 0.0
     if unseen_s:
@@ -156,6 +160,8 @@ def draw_lesson(rng: np.random.Generator) -> Lesson:
     poses = _misread(truth, phase, trouble, camera.px_per_m, rng)
     left = expit(np.sign(camera.axes[0, 0]) * rng.normal(1.5, 1.5) + _wander(rng, count))
     poses = replace(poses, board_side=np.stack([left, 1 - left], 1))[np.arange(count) - ~fresh]
+    skipped = np.isin(np.arange(count), 2 * np.flatnonzero(needless(poses[::2])) + 1)
+    poses, fresh = poses[np.arange(count) - skipped], fresh & ~skipped
 
     flying_s = np.linspace(0, flight_s, 9)
     centres = observe(performance, camera, flying_s).points_px[:, Point.CENTRE]

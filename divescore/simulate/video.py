@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
@@ -20,6 +19,7 @@ from divescore.simulate.paint import (
     paint_slab,
     paint_splash,
 )
+from divescore.video.writer import write_video
 
 SPLASH_S = 3.0  # by when the foam has faded
 WALL_M = -7.0  # the pool's far side
@@ -171,18 +171,6 @@ def film(shoot: Shoot, turns: Sequence[Turn], times_s: Iterable[float]) -> Itera
         for turn in active:
             _paint_turn(picture, camera, turn, time_s, shoot.seed)
         yield picture
-
-
-def write_video(path: Path, frames: Iterable[np.ndarray], fps: int = 30, crf: int = 23) -> None:
-    """Encodes RGB frames as H.264."""
-    with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", fps, {"crf": str(crf), "preset": "veryfast"})
-        stream.codec_context.thread_count = 1  # so that the pictures do not depend on the cores
-        for index, pixels in enumerate(frames):
-            if index == 0:
-                stream.height, stream.width = pixels.shape[:2]
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
-        container.mux(stream.encode())
 
 
 def film_dive(path: Path, shoot: Shoot, turn: Turn, mirrored: bool = False, crf: int = 23) -> None:

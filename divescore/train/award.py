@@ -1,52 +1,88 @@
-"""Fits the award head to marked dives, and to altered copies of their pictures."""
+"""Fits the award head and the line head to marked dives, and to altered copies of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 
-from divescore.award.appearance import CEILING, AwardHead, balance, cues, kernel, strangeness
+from divescore.award.appearance import CEILING, AwardHead, balance, cues, line_kernel, strangeness
+from divescore.award.assess import Heads, corrected
 from divescore.award.geometry import deduct, filled
-from divescore.measure import Measurements
+from divescore.award.line import KINDS, VERTICAL_WITHIN_DEG, LineHead, entry_kind
+from divescore.rows import ROTATIONS
 from divescore.rules import Dive
+from divescore.sheet import Mark
+from divescore.study import Evidence
+from divescore.train.alter import COPIES
 
-COMPONENTS, SCENE_COMPONENTS = 160, 48
-RIDGE = 0.12  # for each copy of a dive
+SCENE_COMPONENTS = 48
+SCENE_COPIES = 3  # the dive and its nearer copies show what counts as the same venue
+RIDGE = 0.25
 COVERAGE = 0.8
-FEWEST_VERTICAL = 20  # fine dives, before their angle is taken as the camera's doing
+FEWEST_OF_A_KIND = 10  # dives, before their line is taken as the usual one
+USUAL_SPREAD_DEG = 12.0
+FEWEST_CALLS = 20  # of short, vertical or over, before those words are fitted
+CALL_SLACK_DEG = 1.5  # how sharply commentators tell a lean from none
+_COUNTS = np.array([1, *(count for _, count in COPIES)])
 
 
 @dataclass(frozen=True)
 class Graded:
-    """A marked dive as it was filmed, followed by its altered copies."""
+    """A marked dive."""
 
-    appearances: np.ndarray  # (copies, 5, 448)
-    scenes: np.ndarray  # (copies, 448)
-    measurements: Measurements
+    copies: tuple[Evidence, ...]  # as it was filmed, and then for each of `COPIES`
+    mark: Mark
     dive: Dive
-    award: float
-    diver: str
     height_m: float
 
+    @property
+    def award(self) -> float:
+        """Every judge's award counts, since the mean of seven is steadier than the middle three."""
+        return float(np.mean(self.mark.awards or self.mark.score or 0))
 
-def alter(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(N, H, W, 3) as another camera, codec or cut might have given them."""
-    count, size = pictures.shape[:2]
-    matrix = cv2.getRotationMatrix2D(
-        (size / 2, size / 2), rng.normal(0, 2), np.exp(rng.normal(0, 0.06))
+    @property
+    def diver(self) -> str:
+        return self.mark.diver or self.mark.file
+
+    def line(self, head: LineHead) -> np.ndarray:
+        seen = self.copies[0]
+        return head.deviations(seen.measurements.entry_angle_deg, seen.line_deg, self.dive)
+
+
+def _fit_line(dives: Sequence[Graded]) -> LineHead:
+    leans = [np.r_[d.copies[0].measurements.entry_angle_deg, d.copies[0].line_deg] for d in dives]
+    leans_deg = np.ma.masked_invalid(leans)
+    kinds, awards = (
+        np.array([entry_kind(d.dive) for d in dives]),
+        np.array([d.award for d in dives]),
     )
-    matrix = matrix + np.c_[np.zeros((2, 2)), rng.normal(0, 2.5, 2)]
-    strip = np.vstack(
-        [cv2.warpAffine(p, matrix, (size, size), borderMode=cv2.BORDER_REPLICATE) for p in pictures]
-    )
-    colour = (np.eye(3) + rng.uniform(-0.1, 0.25) * (1 / 3 - np.eye(3))) * rng.normal(
-        1, 0.05, (3, 1)
-    )
-    strip = cv2.transform(strip, np.c_[colour * rng.normal(1, 0.05), np.full(3, rng.normal(0, 6))])
-    strip = cv2.GaussianBlur(strip, (0, 0), rng.uniform(0.1, 0.9))
-    _, encoded = cv2.imencode(".jpg", strip, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 100))])
-    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR)).reshape(count, size, size, 3)
+    centre_deg = np.zeros((KINDS, leans_deg.shape[1]))
+    for kind in np.flatnonzero(np.bincount(kinds) >= FEWEST_OF_A_KIND):
+        good = (kinds == kind) & (awards >= np.median(awards[kinds == kind]))
+        centre_deg[kind] = np.ma.median(leans_deg[good], 0).filled(0)
+    spread_deg = (leans_deg - centre_deg[kinds]).std(0).filled(USUAL_SPREAD_DEG).clip(1)
+    return LineHead(centre_deg, spread_deg, np.zeros(()), np.array([VERTICAL_WITHIN_DEG, 0]))
+
+
+def _fit_words(head: LineHead, dives: Sequence[Graded], awards: np.ndarray) -> LineHead:
+    """Ordinal regression on the sheet's `rotation` column, with each word counting alike."""
+    called = np.array([[d.mark.extra.get("rotation") == w for d in dives] for w in ROTATIONS])
+    if called.sum() < FEWEST_CALLS or not called.any(1).all():
+        return head
+    angles_deg = np.array([head.angle_deg(dive.line(head)) for dive in dives])
+
+    def surprise(values: np.ndarray) -> float:
+        off_deg, within_deg = angles_deg - values[0], values[1] + values[2] * (awards - 10)
+        short, over = (
+            expit((way * off_deg - within_deg.clip(1)) / CALL_SLACK_DEG) for way in (-1, 1)
+        )
+        chances = np.array([short, 1 - short - over, over]) + 0.1  # some calls are plain wrong
+        return -float((np.log(chances) * called / called.sum(1, keepdims=True)).sum())
+
+    best = minimize(surprise, (0, VERTICAL_WITHIN_DEG, 1), bounds=((-20, 20), (3, 30), (0, 10))).x
+    return replace(head, vertical_deg=np.asarray(best[0]), within_deg=best[1:])
 
 
 def _reach(awards: np.ndarray, misses: np.ndarray) -> np.ndarray:
@@ -56,58 +92,67 @@ def _reach(awards: np.ndarray, misses: np.ndarray) -> np.ndarray:
     return shape * np.quantile(misses / (design @ shape), COVERAGE)
 
 
-def _axes(standard: np.ndarray, count: int) -> np.ndarray:
-    return np.linalg.svd(standard, full_matrices=False)[2][:count].T
+def _axes(scenes: np.ndarray) -> np.ndarray:
+    flat = scenes.reshape(-1, scenes.shape[-1])
+    return np.linalg.svd(flat, full_matrices=False)[2][:SCENE_COMPONENTS].T
 
 
-def fit_award(dives: Sequence[Graded]) -> AwardHead:
-    copies = len(dives[0].appearances)
-    appearances = np.concatenate([dive.appearances for dive in dives]).astype(float)
-    scenes = np.concatenate([dive.scenes for dive in dives]).astype(float)
-    best = sorted(dives, key=lambda dive: -dive.award)[: len(dives) // 4]
-    angles_deg = np.array([dive.measurements.entry_angle_deg for dive in best])
-    angles_deg = angles_deg[np.isfinite(angles_deg)]
-    vertical_deg = np.median(angles_deg) if len(angles_deg) >= FEWEST_VERTICAL else np.float64(0)
-    facts = [(d.measurements.with_vertical(vertical_deg), d.dive, d.height_m) for d in dives]
-    lost = [deduct(*each) for each in facts]
-    all_cues = np.ma.masked_invalid(np.repeat([cues(*each) for each in facts], copies, 0))
-    deductions = np.repeat([filled(each) for each in lost], copies, 0)
-    awards = np.repeat([dive.award for dive in dives], copies)
-    divers = np.repeat([dive.diver for dive in dives], copies)
-    roots = np.sqrt(CEILING - awards)
-    centre, scale = appearances.mean(0), balance(appearances.std(0))
-    standard = ((appearances - centre) * scale).reshape(len(awards), -1)
-    scene_scale = balance(scenes.std(0))
-    scenery = (scenes - scenes.mean(0)) * scene_scale
-    aside = np.unique(divers, return_inverse=True)[1] % 4 == 0
-    unexplained = strangeness(scenery[aside], _axes(scenery[~aside], SCENE_COMPONENTS))
-    head = AwardHead(
-        centre=centre,
-        scale=scale,
-        axes=_axes(standard, COMPONENTS),
-        anchors=np.zeros(0),
-        pulls=np.zeros(0),
-        level=roots.mean(),
-        cue_centre=all_cues.mean(0).filled(0),
-        cue_spread=all_cues.std(0).filled(1) + 1e-3,
-        cue_pulls=np.zeros(0),
-        reach=np.zeros(0),
-        scene_centre=scenes.mean(0),
-        scene_scale=scene_scale / np.quantile(unexplained, 0.99),
-        scene_axes=_axes(scenery, SCENE_COMPONENTS),
-        vertical_deg=np.asarray(vertical_deg),
+def _unfitted(dives: Sequence[Graded], all_cues: np.ndarray, lines: np.ndarray) -> AwardHead:
+    """A head that knows the training venue's look, and nothing yet of its awards."""
+    entries = np.array([seen.appearance for dive in dives for seen in dive.copies[:2]], float)
+    scenes = np.array([[seen.scene for seen in d.copies[:SCENE_COPIES]] for d in dives], float)
+    centre, scale = scenes[:, :2].mean((0, 1)), balance(scenes[:, :2].std((0, 1)))
+    scenes = (scenes - centre) * scale
+    aside = np.unique([dive.diver for dive in dives], return_inverse=True)[1] % 4 == 0
+    known_cues, nothing = np.ma.masked_invalid(all_cues), np.zeros(0)
+    return AwardHead(
+        centre=entries.mean(0),
+        scale=balance(entries.std(0)),
+        scene_centre=centre,
+        scene_scale=scale,
+        cue_centre=known_cues.mean(0).filled(0),
+        cue_spread=known_cues.std(0).filled(1) + 1e-3,
+        level=np.sqrt(CEILING - np.array([dive.award for dive in dives])).mean(),
+        slopes=nothing,
+        lines=lines,
+        pulls=nothing,
+        reach=nothing,
+        scene_axes=_axes(scenes),
+        scene_reach=np.quantile(strangeness(scenes[aside], _axes(scenes[~aside])), 0.99),
         heights_m=np.unique([dive.height_m for dive in dives]),
     )
 
-    anchors = head.embed(appearances, deductions)
-    weighed = head.weigh(all_cues.filled(np.nan))
-    covariance = kernel(anchors, anchors) + weighed @ weighed.T
-    inverse = np.linalg.inv(covariance + RIDGE * copies * np.eye(len(awards)))
+
+def _fit_award(dives: Sequence[Graded], line_head: LineHead) -> tuple[AwardHead, np.ndarray]:
+    """The head, and the award that it would have given each dive had it never seen the diver."""
+    lines = np.array([dive.line(line_head) for dive in dives])
+    facts = [
+        (corrected(d.copies[0].measurements, line_head.angle_deg(line)), d.dive, d.height_m)
+        for d, line in zip(dives, lines, strict=True)
+    ]
+    head = _unfitted(dives, np.array([cues(*each) for each in facts]), lines)
+    inputs = np.array(
+        [
+            head.inputs(seen.appearance, seen.scene, filled(deduct(*each)), cues(*each))
+            for dive, each in zip(dives, facts, strict=True)
+            for seen in dive.copies
+        ]
+    )
+    whose = np.repeat(np.arange(len(dives)), len(_COUNTS))
+    roots = np.sqrt(CEILING - np.array([dive.award for dive in dives]))[whose]
+    noise = np.diag(np.tile(RIDGE * _COUNTS.sum() / _COUNTS, len(dives)))
+    inverse = np.linalg.inv(inputs @ inputs.T + line_kernel(lines[whose], lines[whose]) + noise)
     pulls = inverse @ (roots - head.level)
-    misses = np.zeros(len(awards))
-    for diver in set(divers):  # what the head would have missed without that diver, in closed form
+    divers, misses = np.array([dive.diver for dive in dives])[whose], np.zeros(len(roots))
+    for diver in set(divers):  # in closed form
         own = divers == diver
         misses[own] = np.linalg.solve(inverse[np.ix_(own, own)], pulls[own])
-    said = CEILING - np.square(roots - misses)[::copies]
-    reach = _reach(said, np.abs(said - awards[::copies]))
-    return replace(head, anchors=anchors, pulls=pulls, cue_pulls=weighed.T @ pulls, reach=reach)
+    said = CEILING - np.square(roots - misses)[:: len(_COUNTS)]
+    reach = _reach(said, np.abs(said - np.array([dive.mark.score for dive in dives])))
+    return replace(head, slopes=pulls @ inputs, pulls=np.bincount(whose, pulls), reach=reach), said
+
+
+def fit_heads(dives: Sequence[Graded]) -> Heads:
+    line_head = _fit_line(dives)
+    line_head = _fit_words(line_head, dives, _fit_award(dives, line_head)[1])
+    return Heads(_fit_award(dives, line_head)[0], line_head)

@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy, smooth_l1_loss
 from divescore.anatomy import Phase, Visibility
 from divescore.network.backbone import Backbone, pretrained_tensors
 from divescore.network.body import FLEXION_UNIT_DEG, BodyBranch, BodyHeads, map_cells_px
-from divescore.network.model import place
+from divescore.network.device import place
 from divescore.simulate.crops import Sample, draw_sample
 from divescore.simulate.crowd import draw_crowd
 from divescore.simulate.flight import random_performance

@@ -8,8 +8,9 @@ import numpy as np
 
 from divescore.anatomy import Point
 from divescore.find import Arc, Sighting, Still
-from divescore.follow import Look, follow
-from divescore.network.temporal import Kind
+from divescore.follow import follow
+from divescore.network import Look
+from divescore.network.reading import Kind
 from divescore.simulate import paint
 from divescore.simulate.flight import random_performance
 from divescore.simulate.tracks import Lesson

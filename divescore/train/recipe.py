@@ -1,8 +1,8 @@
 """The whole recipe, from photographs of pools and marked dives to a weights file."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -11,13 +11,16 @@ from typing import Any
 import cv2
 import numpy as np
 
+from divescore.award.assess import Heads, assess
 from divescore.errors import DivescoreError
-from divescore.network import backbone
-from divescore.network.model import Network, choose_device, export, place
+from divescore.network import Senses, backbone
+from divescore.network.device import choose_device, place
+from divescore.network.model import Network, export
 from divescore.network.temporal import Committee, Temporal
 from divescore.sheet import Mark
-from divescore.train.award import fit_award
+from divescore.train.award import Graded, fit_heads
 from divescore.train.body import train_body
+from divescore.train.caption import Script, train_caption
 from divescore.train.filmed import film_lesson
 from divescore.train.footage import Observed, observe_marked
 from divescore.train.loop import Report
@@ -34,7 +37,8 @@ from divescore.weights import Stored, write_stored
 BODY_STEPS, PAIR_CROPS = 8500, 8000
 SIMULATED_TRACKS, TEMPORAL_STEPS = 24000, 6000
 FILMED_DIVES, FILMED_STEPS, FILMED_REPEATS = 1400, 900, 10  # repeated, to be a third of each batch
-REAL_STEPS = 300
+REAL_STEPS, CAPTION_STEPS = 300, 400
+FEWEST_REMARKS = 20
 HELD_OUT_SCENES = 1 / 7  # the last photographs are kept back, as backgrounds for benchmarks
 FEWEST_DIVERS = 2  # the range is fitted on divers left out
 
@@ -54,6 +58,10 @@ def read_scenes(folder: Path) -> tuple[list[np.ndarray], list[np.ndarray]]:
     return scenes[:kept], scenes[kept:]
 
 
+def _digest(arrays: Iterable[np.ndarray]) -> str:
+    return Stored({str(index): array for index, array in enumerate(arrays)}, {}).checksum()[:8]
+
+
 @dataclass(frozen=True)
 class Recipe:
     """Each stage is run when first needed, and taken up from its checkpoint under `work`."""
@@ -65,13 +73,21 @@ class Recipe:
     seed: int = 0
     effort: float = 1.0  # the share of the full number of steps
     device: str = "auto"
+    body_from: Stored | None = (
+        None  # a model whose body branch is kept, which saves most of the time
+    )
 
     def _scaled(self, count: int) -> int:
         return math.ceil(count * self.effort)
 
     @cached_property
+    def _body_id(self) -> str:
+        return _digest(self.per_frame["body"].values())
+
+    @cached_property
     def folder(self) -> Path:
-        folder = self.work / f"seed-{self.seed}-effort-{self.effort:g}"
+        body = f"-body-{self._body_id}" if self.body_from else ""
+        folder = self.work / f"seed-{self.seed}-effort-{self.effort:g}{body}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -81,6 +97,8 @@ class Recipe:
     @cached_property
     def per_frame(self) -> dict[str, dict[str, np.ndarray]]:
         """The tensors of the body branch and the pair head."""
+        if self.body_from:
+            return {part: self.body_from.under(part) for part in ("body", "pair")}
         stem = backbone.Backbone()
         place(stem, choose_device(self.device))
         shared: dict[str, Any] = {"seed": self.seed, "work": self.folder, "report": self.report}
@@ -94,7 +112,7 @@ class Recipe:
 
     @cached_property
     def with_filmed(self) -> list[Example]:
-        look, count, filmed = self._network(self.from_tracks).look, self._scaled(FILMED_DIVES), []
+        look, count, filmed = self._senses(self.from_tracks).look, self._scaled(FILMED_DIVES), []
         for index in range(count):
             if lesson := film_lesson(
                 self.scenes, look, np.random.default_rng([self.seed, index, 0, 1])
@@ -122,11 +140,9 @@ class Recipe:
             report=self.report,
         )
 
-    def _network(self, *temporal: Temporal) -> Network:
-        return Network(
-            Stored.of(self.per_frame | {"temporal": export(Committee(temporal))}, {}),
-            choose_device(self.device),
-        )
+    def _senses(self, *temporal: Temporal) -> Senses:
+        weights = Stored.of(self.per_frame | {"temporal": export(Committee(temporal))}, {})
+        return Network(weights, choose_device(self.device)).senses
 
     @cached_property
     def from_tracks(self) -> Temporal:
@@ -138,7 +154,7 @@ class Recipe:
 
     @cached_property
     def observed(self) -> list[tuple[Mark, Observed]]:
-        return observe_marked(self.marks, self._network(self.from_tracks), self.seed, self.report)
+        return observe_marked(self.marks, self._senses(self.from_tracks), self.seed, self.report)
 
     def weights(self, without_fold: str | None = None) -> Stored:
         """Trained on every marked dive, or on all but one value of the sheet's `fold` column."""
@@ -154,22 +170,18 @@ class Recipe:
             )
         real = [Example.of(seen.lesson(mark), REAL_SLACK) for mark, seen in pairs]
         # A checkpoint is named for its data, so that a changed sheet is never mistaken for the old.
-        data = Stored(
-            {str(i): np.r_[e.classes, e.moments] for i, e in enumerate(real)}, {}
-        ).checksum()
+        data = _digest(np.r_[e.classes, e.moments, e.signals.ravel()] for e in real)
         temporal = [
-            self._temporal(f"real-{data[:8]}", REAL_STEPS, self.simulated, real, self.from_tracks),
+            self._temporal(f"real-{data}", REAL_STEPS, self.simulated, real, self.from_tracks),
             self._temporal(
-                f"filmed-real-{data[:8]}", REAL_STEPS, self.with_filmed, real, self.from_filmed
+                f"filmed-real-{data}", REAL_STEPS, self.with_filmed, real, self.from_filmed
             ),
         ]
-        network = self._network(*temporal)
-        award = asdict(fit_award([seen.graded(mark, network) for mark, seen in scored]))
-        award = {
-            name: np.asarray(a, "f2" if name in ("axes", "anchors") else "f4")
-            for name, a in award.items()
-        }
-        parts = self.per_frame | {"temporal": export(Committee(temporal)), "award": award}
+        senses = self._senses(*temporal)
+        graded = [seen.graded(mark, senses) for mark, seen in scored]
+        heads = fit_heads(graded)
+        caption, words = self._caption(graded, heads)
+        parts = self.per_frame | {"temporal": export(Committee(temporal)), "caption": caption}
         facts = {
             "divescore": version("divescore"),
             "backbone": f"{backbone.REPOSITORY}@{backbone.REVISION}",
@@ -179,7 +191,27 @@ class Recipe:
             "scenes": len(self.scenes),
             "without_fold": without_fold,
         }
-        return Stored.of(parts, facts)
+        return Stored.of(parts | heads.export(), facts | words)
+
+    def _caption(
+        self, graded: Sequence[Graded], heads: Heads
+    ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """The caption head's tensors and its words. Both are empty without enough remarks."""
+        remarked = [dive for dive in graded if dive.mark.extra.get("remarks")]
+        if len(remarked) < FEWEST_REMARKS:
+            return {}, {}
+        script = Script.of(
+            [(d.mark, assess(d.copies[0], d.dive, d.height_m, heads)) for d in remarked]
+        )
+        data = _digest(each.numpy() for each in (script.words, script.facts, script.features))
+        trained = train_caption(
+            script,
+            steps=self._scaled(CAPTION_STEPS),
+            seed=self.seed,
+            checkpoint=self.folder / f"caption-{data}.safetensors",
+            report=self.report,
+        )
+        return export(trained.head), {"vocabulary": trained.vocabulary, "heard": trained.heard}
 
     def write(self, path: Path, folds: bool = False) -> None:
         """With `folds`, also writes `without-fold-N.safetensors` under `work` for each fold."""

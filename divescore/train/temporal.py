@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from divescore.follow.signals import signals
-from divescore.network.temporal import TABLE, Temporal, TemporalHeads, attribute_classes, pad
+from divescore.network.reading import TABLE
+from divescore.network.temporal import Temporal, TemporalHeads, attribute_classes, pad
 from divescore.simulate.tracks import Lesson, draw_lesson
 from divescore.train.loop import Report, fit
 

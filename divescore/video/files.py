@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from divescore.errors import DivescoreError
+from divescore.notes import Note
 
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".f4v"}
@@ -14,6 +15,7 @@ VIDEO_SUFFIXES = frozenset(
     | {".mts", ".m2ts", ".m2t", ".ts", ".mpg", ".mpeg", ".m2v", ".vob", ".mod", ".tod"}
     | {".h264", ".264", ".h265", ".265", ".hevc"}
 )
+REPORT_MEDIA = "divescore-media"  # a report's clips are copies of dives, and not to be scored again
 # Folders that systems fill with copies and previews, without hiding them behind a dot.
 SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"})
 
@@ -37,18 +39,18 @@ def check_readable(path: Path) -> None:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             next(path.iterdir(), None)
-            raise UnreadableVideo("this is a folder, not a video")
+            raise UnreadableVideo(Note.FOLDER)
         if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
-            raise UnreadableVideo("this is not an ordinary file")
+            raise UnreadableVideo(Note.NOT_ORDINARY)
         if status.st_size == 0:
-            raise UnreadableVideo("the file is empty; copy it from the camera again")
+            raise UnreadableVideo(Note.EMPTY)
         path.open("rb").close()
     except FileNotFoundError:
-        raise UnreadableVideo("the file does not exist, or is a link to one that moved") from None
+        raise UnreadableVideo(Note.MISSING) from None
     except PermissionError:
-        raise UnreadableVideo("you do not have permission to read it") from None
+        raise UnreadableVideo(Note.FORBIDDEN) from None
     except OSError as error:
-        raise UnreadableVideo(f"it cannot be opened ({error.strerror})") from None
+        raise UnreadableVideo(Note.UNOPENED.format(error.strerror)) from None
 
 
 def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
@@ -67,7 +69,7 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
 
 
 def _wanted(path: Path) -> bool:
-    if path.name.startswith(".") or path.name in SYSTEM_FOLDERS:
+    if path.name.startswith(".") or path.name in (REPORT_MEDIA, *SYSTEM_FOLDERS):
         return False
     # Unlike Path.is_dir, this does not raise inside a folder that may be listed but not entered.
     return path.suffix.lower() in VIDEO_SUFFIXES or os.path.isdir(path)  # noqa: PTH112

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from av.container import InputContainer
 
+from divescore.notes import Note
 from divescore.video.files import UnreadableVideo, check_readable
 from divescore.video.picture import Converter
 
@@ -92,7 +93,7 @@ class Video:
                 noise = np.clip(REPEAT_SHARE * change if change < math.inf else 0, *REPEAT_LEVELS)
                 yield Frame(time_s, pixels)
         if not given.size:
-            raise UnreadableVideo("none of its pictures can be decoded; copy or export it again")
+            raise UnreadableVideo(Note.UNDECODED)
 
     def _timed(self) -> Iterator[tuple[float, av.VideoFrame]]:
         # AVI stores only the decoding order, so its presentation times are shuffled guesses.
@@ -125,10 +126,7 @@ class Video:
             self._note_damage()
         yield from self._decode(None)  # the frames still held back may show the splash
         if self.duration_s and reached_s < self.duration_s - SHORTFALL_S:
-            self.damage = (
-                f"the file is cut short at {self._time_s:.1f} s of {self.duration_s:.1f} s; "
-                "copy it from the camera again"
-            )
+            self.damage = Note.CUT_SHORT.format(self._time_s, self.duration_s)
 
     def _decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
         try:
@@ -141,9 +139,7 @@ class Video:
         return frames
 
     def _note_damage(self) -> None:
-        self.damage = self.damage or (
-            f"the file is damaged at {self._time_s:.1f} s, so a dive after that may be missed"
-        )
+        self.damage = self.damage or Note.DAMAGED.format(self._time_s)
 
     def _stated_duration_s(self) -> float | None:
         stream, container = self._stream, self._container
@@ -159,9 +155,7 @@ def _open(path: Path) -> InputContainer:
             f"file:{path.absolute()}", container_options=_OPEN_OPTIONS, metadata_errors="ignore"
         )
     except av.FFmpegError:
-        raise UnreadableVideo(
-            "this is not a video, or its recording or copying was interrupted"
-        ) from None
+        raise UnreadableVideo(Note.NOT_VIDEO) from None
 
 
 def _picture_stream(container: InputContainer) -> av.VideoStream:
@@ -169,19 +163,16 @@ def _picture_stream(container: InputContainer) -> av.VideoStream:
     if not isinstance(stream, av.VideoStream) or (
         stream.disposition & av.stream.Disposition.attached_pic
     ):
-        raise UnreadableVideo("the file holds no moving picture; it may be sound only")
+        raise UnreadableVideo(Note.NO_PICTURE)
     if stream.codec_context is None:
-        raise UnreadableVideo("its video format is not supported; export it as an H.264 MP4")
+        raise UnreadableVideo(Note.UNSUPPORTED)
     _check_size(stream.codec_context.width, stream.codec_context.height)
     return stream
 
 
 def _check_size(width: int, height: int) -> None:
     if max(width, height) > MAX_SIDE_PX:
-        raise UnreadableVideo(
-            f"the picture is {width}x{height}, beyond the limit of {MAX_SIDE_PX} pixels a side; "
-            "export it smaller"
-        )
+        raise UnreadableVideo(Note.TOO_LARGE.format(width, height, MAX_SIDE_PX))
 
 
 def _patches(pixels: np.ndarray) -> np.ndarray:

@@ -14,7 +14,17 @@ def dives(count, seed, numbers=("103B", "203C", "403C"), scene=0.0):
         looks = rng.normal(0, 0.1, 50)
         made.append(
             Assessment(
-                Award(score, 1.1, False), dive, None, lost, score, score, looks, looks + scene
+                Award(score, 1.1, False),
+                dive,
+                1,
+                None,
+                lost,
+                "",
+                "",
+                0,
+                score,
+                looks,
+                looks + scene,
             )
         )
     return made

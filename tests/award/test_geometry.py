@@ -1,10 +1,12 @@
 from dataclasses import replace
 from math import nan
+from types import SimpleNamespace
 
 import pytest
 
-from divescore.award.geometry import deduct, geometric_award
-from divescore.comment import comment
+from divescore.award.geometry import deduct, geometric_award, splash_word
+from divescore.award.line import rotation_word
+from divescore.comment.coach import comment, is_coachs, losses
 from divescore.measure import Measurements
 from divescore.rules import parse_dive
 
@@ -30,8 +32,19 @@ def award(measured):
     return geometric_award(deduct(measured, DIVE, 1))
 
 
+def assessed(measured, dive=DIVE, height_m=1):
+    return SimpleNamespace(
+        dive=dive,
+        height_m=height_m,
+        measurements=measured,
+        deductions=deduct(measured, dive, height_m),
+        rotation=rotation_word(measured.entry_angle_deg),
+        splash=splash_word(measured, height_m),
+    )
+
+
 def words(measured):
-    return comment(award(measured), deduct(measured, DIVE, 1), measured, DIVE, 1)
+    return comment(assessed(measured), award(measured))
 
 
 def test_awards_sit_on_the_judges_scale():
@@ -56,6 +69,7 @@ def test_each_fault_costs_marks_and_is_named(fault, said):
     faulty = replace(FLAWLESS, **fault)
     assert award(faulty) < award(FLAWLESS) - 0.4
     assert said in words(faulty)
+    assert is_coachs(words(faulty))
 
 
 def test_what_was_not_seen_is_neither_praised_nor_rewarded():
@@ -66,5 +80,14 @@ def test_what_was_not_seen_is_neither_praised_nor_rewarded():
 
 def test_a_platform_twister_gets_no_remark_on_height_or_shape():
     dive = parse_dive("5253B")
-    said = comment(5.0, deduct(LOW_AND_LOOSE, dive, 10), LOW_AND_LOOSE, dive, 10)
-    assert said == "Satisfactory: a clean entry with little splash."
+    assert comment(assessed(LOW_AND_LOOSE, dive, 10), 5.0) == "Satisfactory: little splash."
+
+
+def test_only_a_good_vertical_entry_is_a_rip():
+    assert words(FLAWLESS) == "Very good: a rip entry."
+    assert "rip" not in words(replace(FLAWLESS, entry_angle_deg=20))
+
+
+def test_the_faults_listed_cost_no_more_than_the_score_has_lost():
+    assert sum(loss.marks for loss in losses(assessed(SMACK), 8.5)) == pytest.approx(1.5)
+    assert losses(assessed(SMACK), 2)[0].words == "well short on entry"

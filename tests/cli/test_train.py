@@ -30,7 +30,7 @@ def test_a_few_steps_of_the_whole_recipe_give_a_model_that_loads(
     options = ("--scenes", ".", "--effort", 0.0005, "-o", "new.safetensors")
     assert divescore("train", examples, "--sheet", sheet, *options, cwd=tmp_path).returncode == 0
     facts = read_stored(tmp_path / "new.safetensors", "model").facts
-    assert (facts["scored_dives"], facts["scenes"], facts["format"]) == (4, 1, 1)
+    assert (facts["scored_dives"], facts["scenes"], facts["format"]) == (4, 1, 2)
     assert (
         Judge.load(tmp_path / "new.safetensors").model_id
         != read_stored(SHIPPED, "model").checksum()
@@ -39,9 +39,8 @@ def test_a_few_steps_of_the_whole_recipe_give_a_model_that_loads(
 
 def test_the_award_head_learns_the_marks_that_it_is_given(examples, sheet, tmp_path):
     marks = read_sheet(sheet).by_video(list_videos([examples]))
-    recipe = Recipe(marks, [], tmp_path, lambda *_: None, effort=0.02)
     shipped = read_stored(SHIPPED, "model")
-    vars(recipe)["per_frame"] = {part: shipped.under(part) for part in ("body", "pair")}
+    recipe = Recipe(marks, [], tmp_path, lambda *_: None, effort=0.02, body_from=shipped)
     vars(recipe)["from_tracks"], vars(recipe)["from_filmed"] = Judge(
         shipped, "cpu"
     ).network._temporal

@@ -17,11 +17,11 @@ def test_waiting_calls_share_a_batch_and_each_gets_its_own_answers():
 
     asked = [np.full(1 + index, index) for index in range(6)]
     with ThreadPoolExecutor(6) as pool:
-        answers = list(pool.map(Batcher(double, lanes=1), asked))
+        answers = list(pool.map(Batcher(double), asked))
     assert [answer.tolist() for answer in answers] == [(2 * each).tolist() for each in asked]
     assert len(sizes) < 6
 
 
 def test_a_failure_reaches_the_caller():
     with pytest.raises(np.linalg.LinAlgError):
-        Batcher(np.linalg.inv, lanes=1)(np.zeros((1, 2, 2)))
+        Batcher(np.linalg.inv)(np.zeros((1, 2, 2)))

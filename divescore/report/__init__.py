@@ -1,0 +1,5 @@
+"""Pages that open offline: a practice dive by dive, and an evaluation against a sheet."""
+
+from divescore.report.pages import Report
+
+__all__ = ["Report"]
