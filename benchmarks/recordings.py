@@ -12,7 +12,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from speed import score
+from timing import score
 
 from divescore.rules import listed_dives
 from divescore.simulate.body import Build

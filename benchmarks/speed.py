@@ -1,68 +1,132 @@
-"""Times the whole `divescore score` command beside C3D-AVG's encoder, in one run.
+"""Times whole commands, each beside what it is to be compared with, in one run.
 
-python benchmarks/speed.py FOLDER_OF_CLIPS
+python benchmarks/speed.py DATA_FOLDER SCRATCH_FOLDER [PART ...]    (needs the ffmpeg command)
 """
 
 import argparse
 import csv
-import io
-import os
-import statistics
+import shutil
 import subprocess
-import sys
-import time
 from pathlib import Path
 
-BASELINE = """
-import time, torch
-from torch import nn
-layers, before = [], 3
-for index, width in enumerate((64, 128, 256, 256, 512, 512, 512, 512)):
-    layers += [nn.Conv3d(before, width, 3, padding=1), nn.ReLU(inplace=True)]
-    layers += {0: [nn.MaxPool3d((1, 2, 2))], 2: [], 4: [], 6: []}.get(index, [nn.MaxPool3d(2)])
-    before = width
-device = "cuda" if torch.cuda.is_available() else "cpu"
-encoder, clips = nn.Sequential(*layers).to(device), torch.randn(6, 3, 16, 112, 112, device=device)
-with torch.inference_mode():
-    for _ in range(4):
-        start = time.perf_counter()
-        encoder(clips).sum().item()
-        print(time.perf_counter() - start)
+from recordings import practise, recording
+from timing import run, score
+
+from divescore.video import list_videos
+
+DECODE = """
+import sys, av
+with av.open(sys.argv[1]) as container:
+    container.streams.video[0].thread_type = "AUTO"
+    for frame in container.decode(video=0):
+        pass
 """
+API = """
+import sys, time
+from divescore import Judge
+judge = Judge.load()
+judge.score(sys.argv[1])
+start = time.perf_counter()
+for clip in sys.argv[2:]:
+    judge.score(clip)
+print((time.perf_counter() - start) / len(sys.argv[2:]))
+"""
+PHONES = {"1080p": ("1920:1080", "12M"), "4K": ("3840:2160", "40M")}  # size and bit rate
+LOOP_S, LOOPS = 60, 10
 
 
-def run(*arguments):
-    """Runs Python, and gives its seconds, its peak memory in MB and its output."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, text=True)
-    output = process.stdout.read()
-    peak = os.wait4(process.pid, 0)[2].ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    return time.perf_counter() - start, megabytes, output
+def ffmpeg(target, *arguments):
+    if not target.exists():
+        subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments), target], check=True)
+    return target
 
 
-def score(path):
-    """The command's seconds, megabytes and rows."""
-    seconds, megabytes, output = run("-m", "divescore", "score", str(path))
-    return seconds, megabytes, list(csv.DictReader(io.StringIO(output)))
+def as_phone(source, target, phone, *cut):
+    """Enlarged, with grain, at a phone's bit rate: bits are what decoding costs."""
+    size, rate = PHONES[phone]
+    filters = ("-vf", f"scale={size},noise=alls=4:allf=t", "-b:v", rate, "-preset", "veryfast")
+    return ffmpeg(target, *cut, "-i", source, *filters)
+
+
+def practice(data, scratch):
+    return recording(practise, data, scratch, (LOOP_S + 15) / 60)
+
+
+def show(title, seconds, megabytes, remark=""):
+    print(f"{title:34}{seconds:7.1f} s {megabytes:6.0f} MB  {remark}", flush=True)
+
+
+def folder(data, scratch):
+    seconds, megabytes, rows = score(data / "london/videos")
+    each_s = seconds / sum(bool(row["score"]) for row in rows)
+    show(f"{len(rows)} London clips", seconds, megabytes, f"{each_s:.3f} s a dive")
+    baselines = map(float, run(Path(__file__).with_name("baseline.py"))[2].split())
+    for name, baseline_s in zip(("in fp32", "in our precision and layout"), baselines, strict=True):
+        print(
+            f"  C3D-AVG's encoder {name}: {baseline_s:.2f} s, {baseline_s / each_s:.1f} times ours"
+        )
+
+
+def cold(data, scratch):
+    clips = list_videos([data / "london/videos"])[-11:]
+    seconds, megabytes, _ = min(score(clips[0]) for _ in range(3))
+    import_s = min(run("-c", "import torch")[0] for _ in range(3))
+    show("one clip, cold", seconds, megabytes, f"{seconds / import_s:.1f} times importing torch")
+    print(
+        f"  one clip from Python, with the judge loaded: {float(run('-c', API, *clips)[2]):.2f} s"
+    )
+
+
+def long(data, scratch):
+    loop = as_phone(practice(data, scratch)[0], scratch / "loop.mp4", "1080p", "-t", LOOP_S)
+    video = ffmpeg(scratch / "long.mp4", "-stream_loop", LOOPS - 1, "-i", loop, "-c", "copy")
+    decode_s = run("-c", DECODE, video)[0]
+    for title, options in (("", ()), (", report", ("--report", scratch / "report"))):
+        seconds, megabytes, rows = score(video, *options)
+        remark = f"{len(rows)} rows, {seconds / decode_s:.2f} times decoding alone"
+        show(f"{LOOPS * LOOP_S // 60} minutes of 1080p30{title}", seconds, megabytes, remark)
+
+
+def phones(data, scratch):
+    source, entries_s = practice(data, scratch)
+    for phone in PHONES:
+        (scratch / phone).mkdir(exist_ok=True)
+        for index, entry_s in enumerate(entries_s):
+            as_phone(source, scratch / phone / f"{index}.mp4", phone, "-ss", entry_s - 4, "-t", 6)
+        seconds, megabytes, rows = score(scratch / phone)
+        show(f"{len(rows)} {phone} clips of 6 s", seconds, megabytes)
+
+
+def commands(data, scratch):
+    with (data / "london/labels.csv").open(encoding="utf-8") as labels:
+        marks = list(csv.DictReader(labels))[-30:]
+    clips, sheet, venue = scratch / "thirty", scratch / "thirty.csv", scratch / "venue.safetensors"
+    clips.mkdir(exist_ok=True)
+    venue.unlink(missing_ok=True)
+    lines = (
+        f"{Path(shutil.copy(data / 'london' / m['file'], clips)).name},{m['j1']}" for m in marks
+    )
+    sheet.write_text("\n".join(("file,score", *lines)))
+    for title, *arguments in (
+        ("score", "score"),
+        ("score --report", "score", "--report", scratch / "report"),
+        ("score --commentary", "score", "--commentary", "broadcast"),
+        ("evaluate", "evaluate", "--sheet", sheet),
+        ("calibrate", "calibrate", "--sheet", sheet, "--venue", venue),
+    ):
+        show(f"30 clips, {title}", *run("-m", "divescore", *arguments, clips)[:2])
 
 
 def main():
+    parts = {part.__name__: part for part in (folder, cold, long, phones, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-
-    seconds, memory_mb, rows = score(folder)
-    per_dive_s = seconds / sum(bool(row["score"]) for row in rows)
-    one_s = min(score(rows[0]["file"])[0] for _ in range(2))
-    import_s = min(run("-c", "import torch")[0] for _ in range(2))
-    baseline_s = statistics.median(map(float, run("-c", BASELINE)[2].split()[1:]))
-    print(f"folder: {len(rows)} rows in {seconds:.1f} s, {per_dive_s:.3f} s a dive")
-    print(
-        f"C3D-AVG encoder: {baseline_s:.2f} s a dive, {baseline_s / per_dive_s:.1f} times as long"
-    )
-    print(f"peak memory: {memory_mb:.0f} MB")
-    print(f"one clip: {one_s:.2f} s, {one_s / import_s:.1f} times importing torch")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("scratch", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    arguments = parser.parse_args()
+    arguments.scratch.mkdir(parents=True, exist_ok=True)
+    for name in arguments.parts or parts:
+        parts[name](arguments.data, arguments.scratch)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ class Calibration:
     venue: Venue  # to be saved: its awards are the old ones unless the check `helps`
     check: Check
     unused: tuple[str, ...]  # the marks that taught nothing, each with the reason
+    corrected: int  # marks in use that the sheet changed: these count whether or not it `helps`
 
 
 def video_id(path: Path) -> str:
@@ -164,6 +165,7 @@ def calibrate(
     marks = {video: its for video, its in marks.items() if any(map(_teaches, its))}
     offered = [m.score for its in marks.values() for m in its] + [m.score for m in venue.marks]
     _check_count(sum(score is not None for score in offered), [])
+    in_use = {index: mark for index, mark in enumerate(venue.marks) if mark.fitted}
     unused: list[str] = []
     identify = cache(video_id)
     for source in (_unseen_marks(venue, videos), marks):
@@ -180,11 +182,12 @@ def calibrate(
     judge.use_venue(venue)
     scored = judge.marked_dives()
     _check_count(len(scored), unused)
+    corrected = sum(venue.marks[index].score != old.score for index, old in in_use.items())
     check = cross_validate(*zip(*scored, strict=True))
     if check.helps:
         venue = replace(venue, marks=tuple(replace(mark, fitted=True) for mark in venue.marks))
         judge.use_venue(venue)
-    return Calibration(venue, check, tuple(unused))
+    return Calibration(venue, check, tuple(unused), corrected)
 
 
 def _check_count(count: int, unused: Sequence[str]) -> None:

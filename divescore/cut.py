@@ -36,10 +36,9 @@ def cut_picture(
     # Warping skips pixels when it shrinks, so warp large and then average.
     over = max(round(step_px - 0.1), 1)
     fine_px = step_px / over
-    to_scene = np.vstack(
-        [np.c_[np.eye(2) * fine_px, centre - fine_px * (size * over - 1) / 2], (0, 0, 1)]
-    )
-    matrix = cv2.invertAffineTransform(still.to_scene) @ to_scene
+    matrix = cv2.invertAffineTransform(still.to_scene)
+    matrix[:, 2] += matrix[:, :2] @ (centre - fine_px * (size * over - 1) / 2)
+    matrix[:, :2] *= fine_px
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     picture = cv2.warpAffine(
         still.pixels, matrix, (size * over, size * over), flags=flags, borderMode=border

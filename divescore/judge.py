@@ -24,8 +24,9 @@ from divescore.report import Report
 from divescore.rows import Row, Status
 from divescore.rules import Dive
 from divescore.schedule import Crew, Progress, Viewing
+from divescore.settle import dives_of
 from divescore.sheet import Mark, pair_marks, read_sheet
-from divescore.study import Evidence, Study, dives_of, study
+from divescore.study import Evidence, Study, study
 from divescore.venue import Marked, Venue, load_venue
 from divescore.video import list_videos
 from divescore.weights import Stored, read_stored

@@ -14,14 +14,15 @@ from divescore.network.reading import Reading
 from divescore.verify import Verdict
 
 LEAST_TRUST = 0.25  # summed over the frames used; under it the parts were not really seen
+AMPLE_TRUST = 0.5  # beyond that
 CONTACT_STEPS = 1.3  # spread of the frames, about contact, that show the entry
-JUDGED_DEPTH_M = (
-    1.3  # of fall after contact, when the thighs go in: the last clear sight of the line
-)
+LINING_UP_STEPS = 1.8  # likewise, just before it, when the legs should be straight
+JUDGED_DEPTH_M = 1.3  # of fall after contact, when the thighs go in: the last sight of the line
 LEAN_STEPS, LEAN_SLACK_DEG, LEAST_AGREEMENT = 2.0, 8.0, 0.1
 TURN_RATES_DEG = np.arange(0, 17)  # a step; a diver is still turning on the way in
 LINE_STEPS, LINE_SPREAD_STEPS = (-2, 0, 2), 0.8  # about contact, when judges see the line
 THROW_S, THROW_HEIGHT_M = (0.25, 0.55), 1.0  # when spray is aloft, and about how high
+UPSIDE_DOWN = -0.5  # the cosine of a lean that no part has at entry, unless misread
 PLUME_S = (0.35, 0.75)  # after contact, when the splash is at its largest
 
 
@@ -29,13 +30,15 @@ PLUME_S = (0.35, 0.75)  # after contact, when the splash is at its largest
 class Measurements:
     entry_angle_deg: float  # of the legs as the thighs go in; positive is past vertical
     entry_bend_deg: float  # at the hips, at contact
-    knees_deg: float  # at contact
+    knees_deg: float  # on the way into the water
     tightest_deg: float  # hip flexion while the position is held
-    held_knees_deg: float  # knee flexion at that time
     splash_m2: float
     distance_m: float  # from the feet at take-off out to the entry
     up_s: float  # from take-off to the top of the flight
     down_s: float  # from there to the water
+    # From 0, where the measurement is about to become NaN, to 1, where it was plainly seen.
+    angle_sureness: float = 1.0
+    contact_sureness: float = 1.0
 
     @property
     def flight_s(self) -> float:
@@ -47,6 +50,10 @@ class Measurements:
         if height_m is None or height_m > 3:  # a long fall swamps a small rise
             return by_climb
         return float(np.maximum((by_climb + fall_m(self.down_s) - height_m) / 2, 0))
+
+
+def _sureness(support: float, least: float) -> float:
+    return float(np.clip((support - least) / AMPLE_TRUST, 0, 1))
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> float:
@@ -69,7 +76,8 @@ def entry_line_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: floa
     which the legs throw the way that they are going. Positive is past vertical."""
     apart = np.arange(len(track.times_s)) - entry - np.array(LINE_STEPS)[:, None]
     near = np.exp(-((apart / LINE_SPREAD_STEPS) ** 2) / 2)
-    leans = near @ (skeleton.trust * _upward(track, skeleton, splash, entry)[0])
+    parts, _ = _upward(track, skeleton, splash, entry)
+    leans = near @ (skeleton.trust * parts * (parts.real > UPSIDE_DOWN))
     leans_deg = np.where(np.abs(leans) > LEAST_AGREEMENT / 2, np.angle(leans, deg=True), np.nan)
     thrown = (
         splash.centres[(THROW_S[0] < MOMENTS_S) & (THROW_S[1] > MOMENTS_S), 0] - splash.water[0]
@@ -78,8 +86,11 @@ def entry_line_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: floa
     return np.r_[leans_deg.ravel(), np.degrees(np.arctan(thrown_m / THROW_HEIGHT_M))]
 
 
-def _entry_angle_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: float) -> float:
-    """The lean of the half of the body that goes in last, as it slides through the surface."""
+def _entry_angle(
+    track: Track, skeleton: Skeleton, splash: Splash, entry: float
+) -> tuple[float, float]:
+    """The lean of the half of the body that goes in last, as it slides through the surface,
+    in degrees; and how sure that is."""
     steps = np.arange(len(track.times_s))
     step_m = float(np.polyval(np.polyder(track.path[:, 1]), entry)) / track.px_per_m
     judged = entry + np.clip(JUDGED_DEPTH_M / max(step_m, 1e-3), 2, 4.5)
@@ -96,14 +107,16 @@ def _entry_angle_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: fl
     votes = weights[near] / (1 + ((lean_deg[near] - lines) / LEAN_SLACK_DEG) ** 2)
     agreement = votes.sum(2)
     if agreement.max() < LEAST_AGREEMENT:
-        return np.nan
+        return np.nan, 0
     chances = (agreement / agreement.max()) ** 12
     chances /= chances.sum()
     # Water slows the turn, so the line is not trusted far beyond the last frame that bears it out.
     borne_out = np.tensordot(chances, votes, 2)
     last = steps[near][borne_out > 0.2 * borne_out.max()][-1]
     angle_deg = float((chances * (leans + rates * min(last + 1 - judged, 0))[..., 0]).sum())
-    return angle_deg if abs(angle_deg) <= 90 else np.nan  # the wrong end was taken for the head
+    if abs(angle_deg) > 90:  # the wrong end was taken for the head
+        return np.nan, 0
+    return angle_deg, _sureness(agreement.max(), LEAST_AGREEMENT)
 
 
 def measure(
@@ -111,10 +124,13 @@ def measure(
 ) -> Measurements:
     poses, takeoff, entry = track.poses, reading.takeoff, reading.entry
     steps = np.arange(len(track.times_s))
-    hip, knee = poses.flexion_deg.T
+    hip = poses.flexion_deg[:, 0]
+    # The flexion head misses a soft knee. A sign is kept so that errors cancel over the frames.
+    knee = np.angle(skeleton.parts[:, 2] / skeleton.parts[:, 1], deg=True)
     hip_trust, knee_trust = skeleton.trust[:, :2].min(1), skeleton.trust[:, 1:].min(1)
     at_contact = np.exp(-(((steps - entry) / CONTACT_STEPS) ** 2) / 2)
 
+    lining_up = np.exp(-(((steps - entry + 1) / LINING_UP_STEPS) ** 2) / 2)
     flying = (steps > takeoff) & (steps < entry) & (hip_trust > 0.1)
     held = flying & (hip >= np.percentile(hip[flying], 70)) if flying.sum() > 5 else 0 * flying
 
@@ -125,14 +141,16 @@ def measure(
     plume = plume[np.isfinite(plume)]
     out_m = abs(splash.water[0] - tip_x) / track.px_per_m / skeleton.aspect
     up_s = (track.apex_step - takeoff) * STEP_S
+    angle_deg, angle_sureness = _entry_angle(track, skeleton, splash, entry)
     return Measurements(
-        entry_angle_deg=_entry_angle_deg(track, skeleton, splash, entry),
+        entry_angle_deg=angle_deg,
         entry_bend_deg=_mean(hip, at_contact * hip_trust),
-        knees_deg=_mean(knee, at_contact * knee_trust),
+        knees_deg=abs(_mean(knee, lining_up * knee_trust)),
         tightest_deg=_mean(hip, held * hip_trust),
-        held_knees_deg=_mean(knee, held * knee_trust),
         splash_m2=float(plume.mean()) / skeleton.aspect if len(plume) > 1 else np.nan,
         distance_m=np.nan if verdict.joined_late else out_m,
         up_s=up_s if verdict.steady and not verdict.joined_late else np.nan,
         down_s=(entry - track.apex_step) * STEP_S if verdict.steady else np.nan,
+        angle_sureness=angle_sureness,
+        contact_sureness=_sureness(at_contact @ hip_trust, LEAST_TRUST),
     )

@@ -11,6 +11,7 @@ from divescore.rules import HEIGHTS_M, Dive, listed_dives
 from divescore.rules.difficulty import LOWEST_PLATFORM_M
 
 SURE_OF_DIVE = 0.6  # below this the runner-up is too close to name either
+SURE_OF_WARPED_DIVE = 0.95  # a change of speed in flight upsets the count of somersaults
 SURE_OF_HEIGHT = 0.85  # a wrong height is a wrong total
 SURE_TO_DISAGREE = 0.9  # what a person announced is doubted only on strong evidence
 
@@ -70,10 +71,10 @@ def recognise(
     order, shares = _ranked(chances * at_height, _DIVE_OF)
     seen, runner_up = (_DIVES[index] for index in order[:2])
     if dive is None:
-        if shares[0] >= SURE_OF_DIVE:
+        if shares[0] >= (SURE_OF_DIVE if steady_clock else SURE_OF_WARPED_DIVE):
             dive = seen
         else:
             notes.append(Note.UNSURE_DIVE.format(seen.number, runner_up.number))
-    elif seen != dive and shares[0] >= SURE_TO_DISAGREE:
+    elif steady_clock and seen != dive and shares[0] >= SURE_TO_DISAGREE:
         notes.append(Note.OTHER_DIVE.format(dive.number, seen.number))
     return Recognition(dive, height_m, dive or seen, height_m or seen_m, tuple(notes))

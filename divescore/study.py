@@ -1,7 +1,5 @@
 """One proposed dive's way through the network: follow, verify, measure and describe."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -24,13 +22,11 @@ from divescore.verify import verify
 ENTRY_WINDOW_M = 2.6  # a little tighter than the body's crops: the splash's texture matters
 SCENE_WINDOW_M = 3.0
 SPLASH_STAGES = (0, 2, 5, 7, 9)  # where the splash's moments split into contact, sheet and plume
-SAME_DIVE_S, SAME_PLACE_M = 0.6, 0.8  # entries this near in both are one diver
 LATE_ENTRY_STEPS = 11  # by when even a body from 1 m is wholly under
 SEEN_UNDER_M, SLOW_STEPS = (
     0.3,
     4,
 )  # an entry shows once this much is under, in fewer steps than this
-IN_STEP_S = 0.2  # two divers who leave and land within this are diving together
 
 
 @dataclass(frozen=True)
@@ -50,7 +46,8 @@ class Study:
 
     takeoff_s: float
     entry_s: float | None  # None when the entry is not shown
-    place: np.ndarray  # (2,) of the entry in the picture, in metres from its corner
+    place_px: np.ndarray  # (2,) of the entry in the picture
+    px_per_m: float
     finding: Evidence | Note
     sureness: float
     illustration: Illustration | None = None
@@ -121,38 +118,11 @@ def study(sighting: Sighting, senses: Senses, illustrated: bool = False) -> Stud
     return Study(
         track.time_s(reading.takeoff),
         None if finding is Note.ENDS_IN_AIR else track.time_s(reading.entry),
-        contact.place_of(splash.water) / track.px_per_m,
+        contact.place_of(splash.water),
+        track.px_per_m,
         finding,
         verdict.sureness,
         illustrate(sighting, track, reading, splash.water, skeleton.aspect)
         if illustrated
         else None,
     )
-
-
-def settle(burst: Sequence[Study | None]) -> list[Study]:
-    """Studies of about the same moment, with each dive once and a synchronised pair as one."""
-    kept: list[Study] = []
-    for found in sorted(filter(None, burst), key=lambda each: -each.sureness):
-        for index, other in enumerate(kept):
-            apart_s = abs((found.entry_s or math.inf) - (other.entry_s or math.inf))
-            if apart_s < SAME_DIVE_S and math.dist(found.place, other.place) < SAME_PLACE_M:
-                break
-            if max(abs(found.takeoff_s - other.takeoff_s), np.nan_to_num(apart_s)) < IN_STEP_S:
-                kept[index] = replace(other, finding=Note.PAIR) if other.entry_s else other
-                break
-        else:
-            kept.append(found)
-    return sorted(kept, key=lambda each: each.entry_s or math.inf)
-
-
-def dives_of(bursts: Iterable[Sequence[Study | None]]) -> Iterator[Study]:
-    """A video's dives in order. A flight cut off in the air could be any leap, so it is reported
-    only when no dive follows it."""
-    unfinished = None
-    for found in (found for burst in bursts for found in settle(burst)):
-        unfinished = found if found.entry_s is None else None
-        if not unfinished:
-            yield found
-    if unfinished:
-        yield unfinished

@@ -12,7 +12,8 @@ from divescore.errors import DivescoreError
 from divescore.measure import Measurements
 from divescore.recognise import table_odds
 from divescore.rules import Dive, parse_dive
-from divescore.study import SAME_DIVE_S, Evidence
+from divescore.settle import SAME_DIVE_S
+from divescore.study import Evidence
 from divescore.weights import SHIPPED, Stored, read_stored, write_stored
 
 

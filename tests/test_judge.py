@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from divescore.rules import Dive
+from divescore.simulate import flight
 from divescore.simulate.video import film
 from divescore.video.writer import write_video
 
@@ -31,11 +32,29 @@ def rows_of(judge, tmp_path):
     ("number", "height_m"), [("201A", 1), ("305C", 3), ("104C", 1), ("405B", 5), ("624C", 10)]
 )
 def test_dives_are_named_timed_and_measured(rows_of, stage, number, height_m):
-    shoot, turn = stage(number, height_m, entry_deg=-20)
+    shoot, turn = stage(number, height_m, entry_deg=-30)
     (row,) = rows_of(frames_of(shoot, turn))
+    assert row.entry_angle_deg == pytest.approx(turn.performance.entry_angle_deg, abs=10)
     assert (row.dive, row.height_m, row.rotation) == (number, height_m, "short")
     assert row.entry_s == pytest.approx(turn.entry_s, abs=0.07)
     assert row.flight_s == pytest.approx(turn.performance.entry_s, abs=0.12)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize(("entry_deg", "word"), [(-30, "short"), (30, "over")])
+@pytest.mark.parametrize("number", ["103B", "203C"])
+def test_short_and_over_follow_the_spin_not_the_picture(
+    rows_of, stage, number, entry_deg, word, mirrored
+):
+    shoot, turn = stage(number, entry_deg=entry_deg)
+    frames = frames_of(shoot, turn, 1, turn.entry_s + 0.8)
+    (row,) = rows_of(cv2.flip(frame, 1) if mirrored else frame for frame in frames)
+    assert row.rotation == word
+
+
+def test_soft_knees_are_seen_and_named(rows_of, stage):
+    (row,) = rows_of(frames_of(*stage("103B", knees_deg=40)))
+    assert "soft knees" in row.commentary
 
 
 @pytest.fixture(scope="module")
@@ -46,12 +65,17 @@ def plain(judge, stage, tmp_path_factory):
     return shoot, turn, judge.score(path)[0]
 
 
-@pytest.mark.parametrize("form", ["mirrored", "120 fps", "25 fps", "slow motion", "letterbox"])
+@pytest.mark.parametrize(
+    "form", ["mirrored", "120 fps", "25 fps", "2x slow", "4x slow", "letterbox"]
+)
 def test_another_form_of_a_video_scores_alike(rows_of, plain, form):
     shoot, turn, expected = plain
-    filmed, played = {"120 fps": (120, 120), "25 fps": (25, 25), "slow motion": (60, 30)}.get(
-        form, (30, 30)
-    )
+    filmed, played = {
+        "120 fps": (120, 120),
+        "25 fps": (25, 25),
+        "2x slow": (60, 30),
+        "4x slow": (120, 30),
+    }.get(form, (30, 30))
     frames = frames_of(shoot, turn, rate=filmed)
     if form == "mirrored":
         frames = (cv2.flip(frame, 1) for frame in frames)
@@ -89,7 +113,7 @@ def test_an_empty_pool_has_no_dive(rows_of, plain):
 def test_what_cannot_be_judged_says_why(rows_of, stage, reason):
     camera = {
         "head-on": {"yaw_deg": 85},
-        "too small": {"px_per_m": 15},
+        "too small": {"px_per_m": 12},
         "synchronised": {"yaw_deg": 15},
     }
     dive = Dive(1, 0, 0, "A") if reason == "jump" else "105C"
@@ -102,6 +126,12 @@ def test_what_cannot_be_judged_says_why(rows_of, stage, reason):
     assert (row.status, row.dive, row.score, row.total) == ("unjudged", "", None, None)
     assert reason in row.note
     assert row.entry_s == pytest.approx(turn.entry_s - start_s, abs=0.2)
+
+
+def test_a_line_up_gets_no_dive_number(rows_of, stage, monkeypatch):
+    monkeypatch.setattr(flight, "_rise_m", lambda *_: 0.0)
+    (row,) = rows_of(frames_of(*stage("101A", 3)))
+    assert (row.status, row.dive, row.total) == ("unjudged", "", None)
 
 
 def test_a_practice_on_two_boards_gives_one_row_for_each_dive(judge, stage, tmp_path):
@@ -146,6 +176,14 @@ def test_london_as_published_is_scored_as_familiar(judge, footage):
 def test_an_amateur_at_another_pool_is_named_and_marked_uncalibrated(judge, footage):
     (row,) = judge.score(footage / "other_pools/ucf/v_diving_01_01.avi")
     assert (row.status, row.dive, row.height_m) == ("uncalibrated", "405C", 1)
+
+
+def test_a_broadcast_that_cuts_in_after_the_take_off_is_scored_without_it(judge, footage):
+    (row,) = judge.score(footage / "london/videos/307.mp4")
+    assert (row.status, row.dive, row.flight_s) == ("ok", "307C", None)
+    assert "after the take-off" in row.note
+    (row,) = judge.score(footage / "other_pools/broadcast/platform_starts_in_flight.mp4")
+    assert row.status == "unjudged"
 
 
 def test_a_gymnasts_dismount_is_not_a_dive(judge, footage):

@@ -20,9 +20,9 @@ VERTICAL_DEG, MARKS_PER_DEG = 3.0, 0.075  # 20° off costs over a mark, and a sm
 # A good rise and the least that leaves the board, by take-off.
 HURDLE_RISE_M, STANDING_RISE_M, PLATFORM_RISE_M = (1.6, 0.3), (1.15, 0.2), (0.4, 0.0)
 LOW_MARKS = {"springboard": 2.0, "platform": 0.6}
-TIGHT_DEG = {"B": 150.0, "C": 138.0}  # hip flexion in a closed pike and tuck
-LOOSE_DEG, LOOSE_MARKS = 55.0, 1.7  # this far open, the position is barely there
-STRAIGHT_KNEES_DEG, KNEE_MARKS_PER_DEG = 12.0, 0.03
+# Hip flexion, as it is measured, in a closed pike or tuck and in one that is barely there.
+SHAPE_DEG, LOOSE_MARKS = {"B": (150.0, 95.0), "C": (136.0, 96.0)}, 1.7
+STRAIGHT_KNEES_DEG, MOST_KNEE_DEG, KNEE_MARKS_PER_DEG = 10.0, 50.0, 0.03
 LINED_UP_DEG, BEND_MARKS_PER_DEG = 25.0, 0.018  # divers still close a little bend as they go in
 CLOSE_M, CLOSE_MARKS_PER_M = 0.85, 2.5
 RIP_M2 = 0.7  # the white water of the cleanest Olympic entries from 10 m
@@ -50,6 +50,11 @@ def _over(value: float, allowed: float) -> float:
     return float(np.maximum(value - allowed, 0))
 
 
+def _hedged(marks: float, usual: float, sureness: float) -> float:
+    """So that an award does not jump when a fault is only just seen."""
+    return usual + sureness * (marks - usual)
+
+
 def _low(measured: Measurements, dive: Dive, height_m: float) -> float:
     if dive.armstand:
         return 0.0
@@ -75,15 +80,19 @@ def splash_word(measured: Measurements, height_m: float) -> str:
 
 
 def deduct(measured: Measurements, dive: Dive, height_m: float) -> Deductions:
-    open_deg = TIGHT_DEG.get(dive.position, np.nan) - measured.tightest_deg
-    knees = [measured.knees_deg] + [measured.held_knees_deg] * (dive.position != "C")
-    seen_knees = [each for each in knees if np.isfinite(each)] or [np.nan]
+    tight_deg, loose_deg = SHAPE_DEG.get(dive.position, (np.nan, np.nan))
+    openness = (tight_deg - measured.tightest_deg) / (tight_deg - loose_deg)
+    soft_deg = np.minimum(_over(measured.knees_deg, STRAIGHT_KNEES_DEG), MOST_KNEE_DEG)
+    off_deg = _over(abs(measured.entry_angle_deg), VERTICAL_DEG)
+    bent_deg = _over(abs(measured.entry_bend_deg), LINED_UP_DEG)
     return Deductions(
-        rotation=MARKS_PER_DEG * _over(abs(measured.entry_angle_deg), VERTICAL_DEG),
+        rotation=_hedged(MARKS_PER_DEG * off_deg, USUAL.rotation, measured.angle_sureness),
         low=_low(measured, dive, height_m),
-        loose=float(LOOSE_MARKS * np.clip(open_deg / LOOSE_DEG, 0, 1.2)),
-        knees=KNEE_MARKS_PER_DEG * min(_over(float(np.mean(seen_knees)), STRAIGHT_KNEES_DEG), 50),
-        unfinished=BEND_MARKS_PER_DEG * _over(abs(measured.entry_bend_deg), LINED_UP_DEG),
+        loose=float(LOOSE_MARKS * np.clip(openness, 0, 1.2)),
+        knees=_hedged(KNEE_MARKS_PER_DEG * soft_deg, USUAL.knees, measured.contact_sureness),
+        unfinished=_hedged(
+            BEND_MARKS_PER_DEG * bent_deg, USUAL.unfinished, measured.contact_sureness
+        ),
         close=CLOSE_MARKS_PER_M * _over(CLOSE_M, measured.distance_m),
         splash=SPLASH_MARKS * min(splash_doublings(measured, height_m), 3),
     )

@@ -71,7 +71,11 @@ def _fit(videos: list[Path], sheet: Path | None, name: str, model: str | None, d
         exits.say(f"Not used: {reason}")
     screen = Destination(format="table")
     screen.write([render(screen.console(), *calibration_tables(result.check))])
-    if not result.check.helps:
+    if result.corrected:
+        exits.say(f"Your new marks for {result.corrected} dives have replaced the old ones.")
+    if result.corrected and not result.check.helps:
+        exits.say("Any other new marks make it no better, so they are kept but not used.")
+    elif not result.check.helps:
         exits.say(
             "These marks make it no better, so the scores stay as they were. The marks are kept."
         )

@@ -7,9 +7,10 @@ from divescore.find.camera import Similarity, View
 
 MAX_BLOBS = 10  # a diver is among the strongest few even before a crowd
 MOTION_LEVEL = 10  # colour levels: above compression noise, below a diver against trees
+STILL_PX = 0.25  # a camera that moved less than this stood still
 MAX_LEVEL = 60  # glare counts for no more than a body does
 JOIN_PX = 7  # at half size; joins a body's fragments
-MIN_MASS = 60  # a few pixels at the threshold
+MIN_MASS = 25  # a few pixels at the threshold
 
 # A row of a blob table. Rows that hold no blob have no mass.
 BLOB = np.dtype([("centre", np.complex128), ("extent", np.float64), ("mass", np.float64)])
@@ -27,6 +28,9 @@ def find_blobs(
     where it is now, without its ghosts.
     """
     motion = cv2.min(_difference(view, *before), _difference(view, *after))
+    corner = complex(*view.size)
+    if all(abs(step(z) - z) < STILL_PX for _, step in (before, after) for z in (0, corner)):
+        motion = cv2.max(motion, _visitor(view.colour, before[0].colour, after[0].colour))
     motion = cv2.threshold(motion, MAX_LEVEL, 0, cv2.THRESH_TRUNC)[1]
     motion = cv2.threshold(motion, MOTION_LEVEL, 0, cv2.THRESH_TOZERO)[1]
     motion = cv2.resize(motion, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -73,5 +77,18 @@ def _difference(view: View, other: View, step: Similarity) -> np.ndarray:
     )
     if moved:  # captions and borders stay put in the picture while the scene slides
         difference = cv2.min(difference, cv2.absdiff(view.colour, other.colour))
-    red, green, blue = cv2.split(difference)
+    return _strongest(difference)
+
+
+def _visitor(now: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """(H, W) how far each pixel left a colour that it then came back to, as ripples do not.
+
+    A still camera needs no allowance for misalignment, which hides a thin or a dark body.
+    """
+    away = cv2.min(cv2.absdiff(now, before), cv2.absdiff(now, after))
+    return _strongest(cv2.addWeighted(away, 0.7, cv2.absdiff(before, after), -1, 0))
+
+
+def _strongest(colours: np.ndarray) -> np.ndarray:
+    red, green, blue = cv2.split(colours)
     return cv2.max(cv2.max(red, green), blue)

@@ -12,7 +12,7 @@ MIN_STRENGTH = 0.25  # weaker parabolas are not worth weighing
 MIN_CONFIDENCE = 0.2  # proposals are verified later, so a doubtful one is kept
 SETTLE_S = 1.3  # real seconds after its end by which a flight's splash or rebound has been filmed
 LAG_S = 1.7  # seeds wait this many real seconds, so that their paths can grow in full
-OVERRULE = 2.0  # times the merit of a settled flight, for a late rival to be proposed as well
+OVERRULE = 1.25  # times the merit of a settled flight, for a late rival to be proposed as well
 REMEMBER_S = 30.0  # no rival of a settled flight turns up later than this
 
 

@@ -10,7 +10,8 @@ from divescore.follow.track import Track
 SMOOTHING_STEPS = 0.6
 LIMB_SLACK = 0.3  # a part seen this far off its length is probably misplaced
 SQUEEZED = 0.75  # 16:9 stored as 4:3, the one squeeze that files fail to declare
-CLEARLY_SQUEEZED = 0.86  # about midway between that and square pixels
+SEEMING_ASPECTS = (0.8, 0.91)  # as limbs show it: surely squeezed, and surely not
+SQUEEZABLE_SHAPES = (1.0, 1.6)  # width over height; a phone's picture is never squeezed
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,18 @@ def fit_skeleton(track: Track) -> Skeleton:
     poses = track.poses
     places = poses.points @ (1, 1j) / track.px_per_m
     seen = poses.visibility[..., Visibility.SEEN]
-    seen = seen * (seen > 0.5) * poses.sureness * (track.present * track.fresh)[:, None]
+    seen = (
+        seen * (5 * seen - 2).clip(0, 1) * poses.sureness * (track.present * track.fresh)[:, None]
+    )
     roots, tips = np.array(list(PARTS_M)).T
     parts, trust = places[:, tips] - places[:, roots], seen[:, tips] * seen[:, roots]
+    # A trunk that points against the spin's path is misread, and the legs may be too.
+    agrees = (2 * np.cos(np.angle(parts[:, :1] * 1j) - track.spin[0][:, None])).clip(0, 1)
+    trust = trust * np.maximum(agrees, (0, 0.25, 0.25))
 
-    aspect = SQUEEZED if _aspect(parts, trust) < CLEARLY_SQUEEZED else 1.0
+    aspect = 1.0
+    if SQUEEZABLE_SHAPES[0] < track.picture_shape < SQUEEZABLE_SHAPES[1]:
+        aspect = float(np.interp(_aspect(parts, trust), SEEMING_ASPECTS, (SQUEEZED, 1)))
     parts = parts.real / aspect + 1j * parts.imag
     lengths = np.array(list(PARTS_M.values()))
     trust = trust * np.exp(-(((np.abs(parts) / lengths - 1) / LIMB_SLACK) ** 2) / 2)

@@ -33,6 +33,7 @@ class Track:
     poses: Poses
     path: np.ndarray  # (3, 2) the centre's parabola, as polynomials in steps from the first
     px_per_m: float  # from the size of the body
+    picture_shape: float = 16 / 9  # width over height
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -182,4 +183,5 @@ def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
     path = _fit_path(poses, arc.at(shown_s), steps, px_per_m)
     in_flight = poses.phase[:, Phase.FLIGHT] + 1e-6
     px_per_m *= float(np.exp(np.average(poses.zoom, weights=in_flight)))
-    return Track(times_s, np.abs(shown_s - times_s) < 0.55 * step_s, poses, path, px_per_m)
+    fresh, (height, width) = np.abs(shown_s - times_s) < 0.55 * step_s, shown[0].pixels.shape[:2]
+    return Track(times_s, fresh, poses, path, px_per_m, width / height)

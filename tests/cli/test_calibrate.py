@@ -66,9 +66,9 @@ def test_score_mark_calibrate_and_score_again(divescore, practice, tmp_path):
 
 def test_a_renamed_copy_marked_again_counts_once(practice, shipped, venue, tmp_path):
     copy = shutil.copy(practice / "dive0.mp4", tmp_path / "renamed.mp4")
-    again = calibrate(Judge.load(), [copy], marks_of(shipped, [copy], [-1]), venue).venue
-    assert len(again.marks) == 5
-    assert again.marks[0].score == shipped[0].score - 1
+    again = calibrate(Judge.load(), [copy], marks_of(shipped, [copy], [-1]), venue)
+    assert (len(again.venue.marks), again.corrected) == (5, 1)
+    assert again.venue.marks[0].score == shipped[0].score - 1
 
 
 def test_marks_that_do_not_help_are_kept_but_move_nothing(practice, shipped):

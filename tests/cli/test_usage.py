@@ -32,6 +32,7 @@ def folder(tmp_path, monkeypatch):
         ("score . -o empty", "will not write empty: it is a folder"),
         ("score . -o typo/out.csv", "its folder does not exist"),
         ("score . --sheet good.csv -o good.csv", "will not write good.csv"),
+        ("score . --report a.mp4", "a.mp4 is not a folder"),
         ("evaluate . --sheet good.csv -o good.csv", "will not write good.csv"),
         ("evaluate . --sheet blank.csv", "gives no score, dive or height"),
     ],
