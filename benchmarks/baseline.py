@@ -1,6 +1,6 @@
 """Times C3D-AVG's encoder on one dive: six clips of 16 x 112 x 112, with random weights.
 
-python benchmarks/baseline.py    prints seconds in fp32, and then in divescore's precision and layout
+python benchmarks/baseline.py    prints seconds in fp32, then in our precision and layout
 """
 
 import statistics

@@ -90,7 +90,8 @@ def compare(dives):
         rho = [spearmanr(awards * dd, given * dd)[0] for awards in said]
         error = [np.abs(awards - given).mean() for awards in said]
         print(
-            f"{' + '.join(('award', *tasks)):44} totals {np.mean(rho):.3f} ± {np.std(rho, ddof=1):.3f},"
+            f"{' + '.join(('award', *tasks)):44}"
+            f" totals {np.mean(rho):.3f} ± {np.std(rho, ddof=1):.3f},"
             f" award error {np.mean(error):.3f} ± {np.std(error, ddof=1):.3f}",
             flush=True,
         )

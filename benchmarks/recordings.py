@@ -74,8 +74,8 @@ def join(path, data, length_s):
 
 
 def practise(path, data, length_s):
-    rng = np.random.default_rng(0)
-    scene = read_scenes(data / "pool_scenes")[1][4]
+    rng = np.random.default_rng(1)  # seed 0, over photograph 4, guided the finder
+    scene = read_scenes(data / "pool_scenes")[1][9]
     shoot = replace(set_up(3, rng, scene, (480, 270), yaw_deg=20), bystanders=2)
     turns = []
     for takeoff_s in np.arange(5, length_s - 10, DIVE_EVERY_S):

@@ -36,7 +36,7 @@ def cut_picture(
     # Warping skips pixels when it shrinks, so warp large and then average.
     over = max(round(step_px - 0.1), 1)
     fine_px = step_px / over
-    matrix = cv2.invertAffineTransform(still.to_scene)
+    matrix = np.asarray(cv2.invertAffineTransform(still.to_scene), float)
     matrix[:, 2] += matrix[:, :2] @ (centre - fine_px * (size * over - 1) / 2)
     matrix[:, :2] *= fine_px
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

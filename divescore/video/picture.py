@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.sidedata.sidedata import Type as SideData
 from av.video.reformatter import VideoReformatter
 
@@ -21,7 +22,7 @@ class Converter:
     def __init__(self, pixel_aspect: float) -> None:
         self._pixel_aspect = pixel_aspect
         self._scaler, self._colourer = VideoReformatter(), VideoReformatter()
-        self._field_filters: dict[tuple[int, int, str], av.filter.Graph] = {}
+        self._field_filters: dict[tuple[int, int, str], Graph] = {}
         self._bars: tuple[float, float] | None = None
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
@@ -63,7 +64,7 @@ class Converter:
         """The two fields show different moments, and their combs would survive scaling."""
         key = (frame.width, frame.height, frame.format.name)
         if key not in self._field_filters:
-            graph = av.filter.Graph()
+            graph = Graph()
             source = graph.add_buffer(
                 width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1)
             )

@@ -120,7 +120,7 @@ class Video:
                 if stamp is not None and packet.time_base:
                     end_s = float((stamp + (packet.duration or 0)) * packet.time_base)
                     reached_s = max(reached_s, end_s)
-                if packet.size and packet.stream.index == self._stream.index:
+                if packet.size and packet.stream_index == self._stream.index:
                     yield from self._decode(packet)
         except (av.FFmpegError, IndexError):  # PyAV's IndexError: garbage read as a new stream
             self._note_damage()
@@ -151,9 +151,7 @@ class Video:
 def _open(path: Path) -> InputContainer:
     check_readable(path)
     try:
-        return av.open(
-            f"file:{path.absolute()}", container_options=_OPEN_OPTIONS, metadata_errors="ignore"
-        )
+        return av.open(f"file:{path.absolute()}", container_options=_OPEN_OPTIONS)
     except av.FFmpegError:
         raise UnreadableVideo(Note.NOT_VIDEO) from None
 

@@ -73,7 +73,7 @@ def watch(tmp_path):
     def sightings(pictures, rate=30):
         with av.open(str(tmp_path / "dive.mp4"), "w") as container:
             stream = container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "20"})
-            stream.width, stream.height = SIZE
+            stream.codec_context.width, stream.codec_context.height = SIZE
             for picture in pictures:
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
             container.mux(stream.encode())

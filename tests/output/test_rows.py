@@ -189,7 +189,8 @@ def test_divescores_own_old_words_are_not_kept(out):
     for note in Note:
         said = note.format(*["No such device"] if note == Note.UNOPENED else [7.5] * 3)
         for commentary in ("Good: a rip entry, but soft knees.", "“What a dive.”"):
-            write(out, [replace(DIVE, note=said, commentary=commentary, rotation="over")])
+            old = replace(DIVE, note=said, commentary=commentary, rotation="over")
+            write(out, [replace(old, height_m=None) if note == Note.UNCLEAR_HEIGHT else old])
             write(out, [DIVE])
             assert records(out) == [DIVE.cells()]
 

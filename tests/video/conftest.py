@@ -13,10 +13,10 @@ def encode(tmp_path):
         path = tmp_path / name
         with av.open(str(path), "w", options=options) as container:
             stream = container.add_stream(codec, rate=rate)
-            stream.height, stream.width = pictures[0].shape[:2]
-            stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+            stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
+            stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
             if codec == "libx264":
-                stream.options = {"preset": "veryfast", "crf": "16", "g": "15"}
+                stream.codec_context.options = {"preset": "veryfast", "crf": "16", "g": "15"}
             if prepare:
                 prepare(stream)
             for stamp, picture in zip(stamps or range(len(pictures)), pictures, strict=True):

@@ -117,7 +117,7 @@ def test_bars_that_light_up_are_no_longer_cropped(encode):
 
 def test_interlaced_video_shows_one_moment(encode):
     def interlace(stream):
-        stream.options = {"flags": "+ildct+ilme", "crf": "10"}
+        stream.codec_context.options = {"flags": "+ildct+ilme", "crf": "10"}
 
     woven = sweep()[0]
     woven[1::2] = sweep()[20][1::2]
@@ -131,7 +131,7 @@ def test_hdr_grey_looks_as_it_would_in_sdr(encode, transfer, grey_signal):
     """The signals are those of 43 nits, which is level 134 when white is 203 nits."""
 
     def tag(stream):
-        stream.pix_fmt = "yuv420p10le"
+        stream.codec_context.pix_fmt = "yuv420p10le"
         stream.codec_context.color_trc, stream.codec_context.color_primaries = transfer, 9
 
     picture = np.full((64, 64, 3), grey_signal * 65535, np.uint16)
@@ -211,3 +211,9 @@ def test_a_playlist_opens_no_other_file(encode, name, playlist):
 def test_a_colon_in_a_relative_name_is_not_a_protocol(encode, monkeypatch):
     monkeypatch.chdir(encode("dive:1 Zoë.mp4", sweep()).parent)
     assert len(read(Path("dive:1 Zoë.mp4"))[0]) == 30
+
+
+def test_a_title_that_is_not_utf8_does_no_harm(encode):
+    path = encode("a.mkv", sweep(), prepare=lambda stream: stream.metadata.update(title="Zo?"))
+    path.write_bytes(path.read_bytes().replace(b"Zo?", "Zoë".encode("latin-1")))
+    assert len(read(path)[0]) == 30
