@@ -9,8 +9,9 @@ import pickle
 import signal
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, fields
 from enum import Enum, auto
 from functools import partial
@@ -26,6 +27,7 @@ from divescore.video import Frame, UnreadableVideo, Video
 BURST_S = 2.0  # of video: dives that happen together are all proposed within this time
 PROGRESS_S = 1.0  # of video, between reports
 MOST_WAITING = 2  # dives, each of which holds its frames
+AHEAD_FRAMES = 30  # enough to read on while the finder stops to search
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,16 @@ def _ask(line: Line, sense: str, argument: object) -> Any:
     return line.receive()[0]
 
 
+def _ahead(frames: Iterator[Frame], reader: Executor) -> Iterator[Frame]:
+    coming = deque(reader.submit(next, frames, None) for _ in range(AHEAD_FRAMES))
+    while frame := coming.popleft().result():
+        coming.append(reader.submit(next, frames, None))
+        yield frame
+
+
 def _watch(video: Video, job: Job, line: Line) -> None:
-    """One thread reads on while another studies the dives, and reports them, in turn."""
+    """One thread finds dives, and another studies and reports them in turn. With cores to spare,
+    a third reads the frames."""
     senses = Senses(*(partial(_ask, line, sense.name) for sense in fields(Senses)))
     room = threading.Semaphore(MOST_WAITING)
     burst: list[Future[Any]] = []
@@ -85,7 +95,7 @@ def _watch(video: Video, job: Job, line: Line) -> None:
 
     def frames() -> Iterator[Frame]:
         nonlocal burst, now_s, told_s
-        for frame in video.frames():
+        for frame in _ahead(video.frames(), reader) if job.decoder_threads > 1 else video.frames():
             now_s = frame.time_s
             if burst and now_s > due_s:
                 reports.append(student.submit(report, burst))
@@ -95,7 +105,7 @@ def _watch(video: Video, job: Job, line: Line) -> None:
                 line.send(News.PROGRESS, now_s, video.duration_s)
             yield frame
 
-    with ThreadPoolExecutor(1) as student:
+    with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as student:
         try:
             for sighting in find_sightings(frames()):
                 room.acquire()

@@ -24,6 +24,7 @@ HOLD_S = 0.5  # a picture that never changes is still given this often, so that 
 SHORTFALL_S = 0.5  # whole files end within this of the length in their header
 JUMP_S = 10.0  # in a stream whose clock may restart, players close up a longer gap
 USUAL_RATE = 30
+SKIPPED_BYTES = 1000  # more than any heading between two packets
 
 # Only containers that hold their own pictures: a playlist could name other files or addresses.
 _OPEN_OPTIONS = {
@@ -112,14 +113,19 @@ class Video:
             yield self._time_s, frame
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        reached_s = 0.0
+        reached_s, read_to = 0.0, math.inf
+        # Matroska's reader passes over damage without a word, and only the gap shows it.
+        skips = self._container.format.name.startswith("matroska")
         try:
             # Sound counts towards the stated length, so every stream is followed to its end.
             for packet in self._container.demux():
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None and packet.time_base:
                     end_s = float((stamp + (packet.duration or 0)) * packet.time_base)
-                    reached_s = max(reached_s, end_s)
+                    skipped = skips and (packet.pos or 0) > read_to + SKIPPED_BYTES
+                    if skipped and end_s > reached_s + SHORTFALL_S:
+                        self._note_damage()
+                    reached_s, read_to = max(reached_s, end_s), (packet.pos or 0) + packet.size
                 if packet.size and packet.stream_index == self._stream.index:
                     yield from self._decode(packet)
         except (av.FFmpegError, IndexError):  # PyAV's IndexError: garbage read as a new stream

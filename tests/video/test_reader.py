@@ -161,6 +161,23 @@ def test_reading_goes_on_past_damage(encode):
     assert frames[-1].time_s == pytest.approx(89 / 30)
 
 
+def test_a_stretch_lost_from_a_webm_is_reported_and_a_pause_is_not(encode):
+    def keyed_each_second(stream):
+        stream.codec_context.gop_size = 30
+
+    noise = np.random.default_rng(0).integers(0, 20, (90, 96, 256, 1), np.uint8)
+    pictures, stamps = list(sweep(seconds=3) + noise), [*range(70), *range(130, 150)]
+    path = encode("a.webm", pictures, codec="libvpx", stamps=stamps, prepare=keyed_each_second)
+    assert read(path)[1] is None
+    with av.open(path) as container:
+        start = [packet.pos for packet in container.demux()][35] - 8
+    data = bytearray(path.read_bytes())
+    data[start : start + 100] = bytes(100)
+    path.write_bytes(data)
+    frames, damage = read(path)
+    assert ("damaged at 1." in damage, round(frames[-1].time_s)) == (True, 5)
+
+
 @pytest.mark.parametrize(
     ("content", "reason"), [(None, "does not exist"), ("", "empty"), ("Hello", "not a video")]
 )
