@@ -156,7 +156,7 @@ class Judge:
         if head.familiarity(evidence.scene, head.heights_m[0]):
             chances = chances * self._training_odds  # the training venue's boards
         seen = recognise(chances, dive, height_m, math.isfinite(evidence.measurements.down_s))
-        return seen, assess(evidence, seen.likeliest_dive, seen.likeliest_height_m, self.heads)
+        return seen, assess(evidence, seen, self.heads)
 
     def _judge(
         self,

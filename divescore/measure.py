@@ -14,12 +14,17 @@ from divescore.network.reading import Reading
 from divescore.verify import Verdict
 
 LEAST_TRUST = 0.25  # summed over the frames used; under it the parts were not really seen
-AMPLE_TRUST = 0.5  # beyond that
+AMPLE_CONTACT_TRUST, AMPLE_SHAPE_TRUST = 0.75, 2.0
 CONTACT_STEPS = 1.3  # spread of the frames, about contact, that show the entry
 LINING_UP_STEPS = 1.8  # likewise, just before it, when the legs should be straight
 JUDGED_DEPTH_M = 1.3  # of fall after contact, when the thighs go in: the last sight of the line
-LEAN_STEPS, LEAN_SLACK_DEG, LEAST_AGREEMENT = 2.0, 8.0, 0.1
-TURN_RATES_DEG = np.arange(0, 17)  # a step; a diver is still turning on the way in
+LEAN_STEPS = 2.1  # spread of the frames that show the lean
+LEAN_SLACK_DEG, LEAN_EVIDENCE = 10.0, 2.5  # one frame's error, and how much a trusted one counts
+LEANS_DEG, USUAL_ANGLE_DEG = np.arange(-120, 121), 45.0
+TURN_RATES_DEG = np.arange(0, 21)  # a step; a diver is still turning on the way in
+MOST_TURN_DEG = 55.0  # beyond those frames: the water stops legs that are swinging fast
+ANGLE_DOUBTS_DEG = (7.0, 18.0)  # standard deviations: plainly seen, and not worth giving
+LEAST_LINE_TRUST = 0.05
 LINE_STEPS, LINE_SPREAD_STEPS = (-2, 0, 2), 0.8  # about contact, when judges see the line
 THROW_S, THROW_HEIGHT_M = (0.25, 0.55), 1.0  # when spray is aloft, and about how high
 UPSIDE_DOWN = -0.5  # the cosine of a lean that no part has at entry, unless misread
@@ -39,6 +44,8 @@ class Measurements:
     # From 0, where the measurement is about to become NaN, to 1, where it was plainly seen.
     angle_sureness: float = 1.0
     contact_sureness: float = 1.0
+    shape_sureness: float = 1.0
+    rise_sureness: float = 1.0
 
     @property
     def flight_s(self) -> float:
@@ -52,8 +59,8 @@ class Measurements:
         return float(np.maximum((by_climb + fall_m(self.down_s) - height_m) / 2, 0))
 
 
-def _sureness(support: float, least: float) -> float:
-    return float(np.clip((support - least) / AMPLE_TRUST, 0, 1))
+def _sureness(weights: np.ndarray, ample: float) -> float:
+    return float(np.interp(weights.sum(), (LEAST_TRUST, ample), (0, 1)))
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> float:
@@ -78,7 +85,7 @@ def entry_line_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: floa
     near = np.exp(-((apart / LINE_SPREAD_STEPS) ** 2) / 2)
     parts, _ = _upward(track, skeleton, splash, entry)
     leans = near @ (skeleton.trust * parts * (parts.real > UPSIDE_DOWN))
-    leans_deg = np.where(np.abs(leans) > LEAST_AGREEMENT / 2, np.angle(leans, deg=True), np.nan)
+    leans_deg = np.where(np.abs(leans) > LEAST_LINE_TRUST, np.angle(leans, deg=True), np.nan)
     thrown = (
         splash.centres[(THROW_S[0] < MOMENTS_S) & (THROW_S[1] > MOMENTS_S), 0] - splash.water[0]
     )
@@ -96,27 +103,24 @@ def _entry_angle(
     judged = entry + np.clip(JUDGED_DEPTH_M / max(step_m, 1e-3), 2, 4.5)
     parts, head_first = _upward(track, skeleton, splash, entry)
     upward = (parts * skeleton.trust) @ ((0, 1, 1) if head_first else (1, 0, 0))
-    lean_deg = np.angle(upward, deg=True)
     weights = np.abs(upward) * np.exp(-(((steps - (entry + judged) / 2) / LEAN_STEPS) ** 2) / 2)
-    weights *= steps < judged + 1
-
-    # Spray misleads single frames, so take the steady turn that most of them agree on.
-    leans, rates = np.arange(-100, 101)[:, None, None], TURN_RATES_DEG[:, None]
+    weights *= np.clip(judged + 1.5 - steps, 0, 1)
     near = weights > 1e-3
-    lines = leans + rates * (steps[near] - judged)
-    votes = weights[near] / (1 + ((lean_deg[near] - lines) / LEAN_SLACK_DEG) ** 2)
-    agreement = votes.sum(2)
-    if agreement.max() < LEAST_AGREEMENT:
+    if not near.any():
         return np.nan, 0
-    chances = (agreement / agreement.max()) ** 12
-    chances /= chances.sum()
-    # Water slows the turn, so the line is not trusted far beyond the last frame that bears it out.
-    borne_out = np.tensordot(chances, votes, 2)
-    last = steps[near][borne_out > 0.2 * borne_out.max()][-1]
-    angle_deg = float((chances * (leans + rates * min(last + 1 - judged, 0))[..., 0]).sum())
-    if abs(angle_deg) > 90:  # the wrong end was taken for the head
-        return np.nan, 0
-    return angle_deg, _sureness(agreement.max(), LEAST_AGREEMENT)
+
+    # Spray misleads single frames, so weigh every steady turn by how nearly they agree with it.
+    seen = np.average(steps, weights=weights)
+    lines = LEANS_DEG[:, None, None] + TURN_RATES_DEG[:, None] * (steps[near] - seen)
+    misses = np.log1p(((np.angle(upward[near], deg=True) - lines) / LEAN_SLACK_DEG) ** 2)
+    further_deg = MOST_TURN_DEG * np.tanh(TURN_RATES_DEG * (judged - seen) / MOST_TURN_DEG)
+    angles_deg = LEANS_DEG[:, None] + further_deg
+    misfit = LEAN_EVIDENCE * misses @ weights[near] + (angles_deg / USUAL_ANGLE_DEG) ** 2 / 2
+    chances = np.exp(-misfit)
+    angle_deg = np.average(angles_deg, weights=chances)
+    doubt_deg = np.sqrt(np.average((angles_deg - angle_deg) ** 2, weights=chances))
+    sureness = float(np.interp(doubt_deg, ANGLE_DOUBTS_DEG, (1, 0)))
+    return float(angle_deg) if sureness else np.nan, sureness
 
 
 def measure(
@@ -152,5 +156,6 @@ def measure(
         up_s=up_s if verdict.steady and not verdict.joined_late else np.nan,
         down_s=(entry - track.apex_step) * STEP_S if verdict.steady else np.nan,
         angle_sureness=angle_sureness,
-        contact_sureness=_sureness(at_contact @ hip_trust, LEAST_TRUST),
+        contact_sureness=_sureness(at_contact * hip_trust, AMPLE_CONTACT_TRUST),
+        shape_sureness=_sureness(held * hip_trust, AMPLE_SHAPE_TRUST),
     )

@@ -36,6 +36,9 @@ class Recognition:
     likeliest_dive: Dive
     likeliest_height_m: float
     notes: tuple[str, ...]
+    # The likeliest one's chance less the runner-up's, or 1 if it was announced.
+    dive_lead: float
+    height_lead: float
 
 
 def table_odds(heights_m: Set[float | None], dives: Set[Dive | None] = frozenset()) -> np.ndarray:
@@ -58,7 +61,7 @@ def recognise(
     notes, chances = [], chances * _ODDS
     possible = np.array([not (dive and dive.armstand and h < LOWEST_PLATFORM_M) for _, h in TABLE])
     order, shares = _ranked(chances * possible, _HEIGHT_OF)
-    seen_m = HEIGHTS_M[order[0]]
+    seen_m, height_lead = HEIGHTS_M[order[0]], 1.0 if height_m else shares[0] - shares[1]
     if height_m is None:
         if steady_clock and shares[0] >= SURE_OF_HEIGHT:
             height_m = seen_m
@@ -70,6 +73,7 @@ def recognise(
     at_height = np.array([height_m in (None, each) for _, each in TABLE])
     order, shares = _ranked(chances * at_height, _DIVE_OF)
     seen, runner_up = (_DIVES[index] for index in order[:2])
+    dive_lead = 1.0 if dive else shares[0] - shares[1]
     if dive is None:
         if shares[0] >= (SURE_OF_DIVE if steady_clock else SURE_OF_WARPED_DIVE):
             dive = seen
@@ -77,4 +81,6 @@ def recognise(
             notes.append(Note.UNSURE_DIVE.format(seen.number, runner_up.number))
     elif steady_clock and seen != dive and shares[0] >= SURE_TO_DISAGREE:
         notes.append(Note.OTHER_DIVE.format(dive.number, seen.number))
-    return Recognition(dive, height_m, dive or seen, height_m or seen_m, tuple(notes))
+    return Recognition(
+        dive, height_m, dive or seen, height_m or seen_m, tuple(notes), dive_lead, height_lead
+    )

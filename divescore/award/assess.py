@@ -8,6 +8,7 @@ from divescore.award.appearance import AwardHead, cues
 from divescore.award.geometry import Deductions, deduct, filled, geometric_award, splash_word
 from divescore.award.line import VERTICAL_WITHIN_DEG, LineHead, rotation_word
 from divescore.measure import Measurements
+from divescore.recognise import Recognition
 from divescore.rules import Dive
 from divescore.study import Evidence
 from divescore.weights import Stored
@@ -73,12 +74,16 @@ def corrected(measured: Measurements, angle_deg: float, trust: float = 1.0) -> M
     return replace(measured, entry_angle_deg=raw_deg + trust * (angle_deg - raw_deg))
 
 
-def assess(evidence: Evidence, dive: Dive, height_m: float, heads: Heads) -> Assessment:
+def assess(evidence: Evidence, seen: Recognition, heads: Heads) -> Assessment:
+    dive, height_m = seen.likeliest_dive, seen.likeliest_height_m
     head, line_head, measured = heads.award, heads.line, evidence.measurements
     # The head knows nothing of a dive whose splash was not filmed.
     trust = head.familiarity(evidence.scene, height_m) * bool(np.isfinite(measured.splash_m2))
     line = line_head.deviations(measured.entry_angle_deg, evidence.line_deg, dive)
     measured = corrected(measured, line_head.angle_deg(line), trust)
+    # What a good shape or rise is depends on the position and the board.
+    shape_sureness = measured.shape_sureness * seen.dive_lead
+    measured = replace(measured, shape_sureness=shape_sureness, rise_sureness=seen.height_lead)
     deductions = deduct(measured, dive, height_m)
     inputs = head.inputs(
         evidence.appearance, evidence.scene, filled(deductions), cues(measured, dive, height_m)
@@ -95,7 +100,7 @@ def assess(evidence: Evidence, dive: Dive, height_m: float, heads: Heads) -> Ass
         height_m,
         measured,
         deductions,
-        rotation_word(measured.entry_angle_deg, within_deg),
+        rotation_word(measured.entry_angle_deg, within_deg, measured.angle_sureness),
         splash_word(measured, height_m),
         trust,
         by_appearance,

@@ -87,8 +87,10 @@ def deduct(measured: Measurements, dive: Dive, height_m: float) -> Deductions:
     bent_deg = _over(abs(measured.entry_bend_deg), LINED_UP_DEG)
     return Deductions(
         rotation=_hedged(MARKS_PER_DEG * off_deg, USUAL.rotation, measured.angle_sureness),
-        low=_low(measured, dive, height_m),
-        loose=float(LOOSE_MARKS * np.clip(openness, 0, 1.2)),
+        low=_hedged(_low(measured, dive, height_m), USUAL.low, measured.rise_sureness),
+        loose=_hedged(
+            LOOSE_MARKS * np.clip(openness, 0, 1.2), USUAL.loose, measured.shape_sureness
+        ),
         knees=_hedged(KNEE_MARKS_PER_DEG * soft_deg, USUAL.knees, measured.contact_sureness),
         unfinished=_hedged(
             BEND_MARKS_PER_DEG * bent_deg, USUAL.unfinished, measured.contact_sureness

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from divescore.award import SURE_TO_SAY, WELL_OFF_DEG
 from divescore.rows import ROTATIONS
 from divescore.rules import Dive
 
@@ -22,8 +23,10 @@ def entry_kind(dive: Dive) -> int:
     return 2 * (dive.spins_forward != bool(dive.half_twists % 2)) + (dive.direction <= 2)
 
 
-def rotation_word(angle_deg: float, within_deg: float = VERTICAL_WITHIN_DEG) -> str:
-    if np.isnan(angle_deg):
+def rotation_word(
+    angle_deg: float, within_deg: float = VERTICAL_WITHIN_DEG, sureness: float = 1
+) -> str:
+    if np.isnan(angle_deg) or (sureness < SURE_TO_SAY and abs(angle_deg) < WELL_OFF_DEG):
         return ""
     return ROTATIONS[1 + int(np.sign(angle_deg)) * (abs(round(angle_deg)) > within_deg)]
 

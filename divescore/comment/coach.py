@@ -4,6 +4,7 @@ import math
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from divescore.award import SURE_TO_SAY, WELL_OFF_DEG
 from divescore.rules.difficulty import LOWEST_PLATFORM_M
 from divescore.rules.dives import POSITIONS
 
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
 # Lost to one fault: none to speak of, more than measuring may be out by, and enough to comment on.
 CLEAN_MARKS, LEAST_MARKS, FAULT_MARKS = 0.2, 0.35, 0.5
-WELL_OFF_DEG = 23.0
 RIP_SCORE = 8.0  # a small splash is a rip only on a dive that was good as well
 BANDS = {"Very good": 8.5, "Good": 7.0, "Satisfactory": 5.0, "Deficient": 2.5, "Unsatisfactory": 0}
 PRAISE = {
@@ -54,8 +54,10 @@ def _sound_deductions(dive: "Assessment") -> dict[str, float]:
     lost = dive.deductions._asdict()
     if dive.height_m >= LOWEST_PLATFORM_M:  # the rise is small, and a camera must follow the fall
         lost["low"] = lost["close"] = math.nan
-    if dive.dive.half_twists:  # the pike is brief
-        lost["loose"] = math.nan
+    if dive.measurements.rise_sureness < SURE_TO_SAY:
+        lost["low"] = math.nan
+    if dive.dive.half_twists or dive.measurements.shape_sureness < SURE_TO_SAY:
+        lost["loose"] = math.nan  # a twister's pike is brief
     return lost
 
 

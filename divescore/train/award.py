@@ -11,6 +11,7 @@ from divescore.award.appearance import CEILING, AwardHead, balance, cues, line_k
 from divescore.award.assess import Heads, corrected
 from divescore.award.geometry import deduct, filled
 from divescore.award.line import KINDS, VERTICAL_WITHIN_DEG, LineHead, entry_kind
+from divescore.recognise import Recognition
 from divescore.rows import ROTATIONS
 from divescore.rules import Dive
 from divescore.sheet import Mark
@@ -34,8 +35,15 @@ class Graded:
 
     copies: tuple[Evidence, ...]  # as it was filmed, and then for each of `COPIES`
     mark: Mark
-    dive: Dive
-    height_m: float
+    seen: Recognition
+
+    @property
+    def dive(self) -> Dive:
+        return self.seen.likeliest_dive
+
+    @property
+    def height_m(self) -> float:
+        return self.seen.likeliest_height_m
 
     @property
     def award(self) -> float:

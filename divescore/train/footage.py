@@ -49,7 +49,7 @@ class Observed:
         measured = measure(self.track, skeleton, self.splash, reading, self.verdict)
         line_deg = entry_line_deg(self.track, skeleton, self.splash, reading.entry)
         copies = tuple(Evidence(reading.table, measured, line_deg, *look) for look in self.looks)
-        return Graded(copies, mark, seen.likeliest_dive, seen.likeliest_height_m)
+        return Graded(copies, mark, seen)
 
 
 def observe(sighting: Sighting, senses: Senses, seed: int) -> Observed | None:

@@ -200,9 +200,7 @@ class Recipe:
         remarked = [dive for dive in graded if dive.mark.extra.get("remarks")]
         if len(remarked) < FEWEST_REMARKS:
             return {}, {}
-        script = Script.of(
-            [(d.mark, assess(d.copies[0], d.dive, d.height_m, heads)) for d in remarked]
-        )
+        script = Script.of([(d.mark, assess(d.copies[0], d.seen, heads)) for d in remarked])
         data = _digest(each.numpy() for each in (script.words, script.facts, script.features))
         trained = train_caption(
             script,

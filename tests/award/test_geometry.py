@@ -37,7 +37,7 @@ def assessed(measured, dive=DIVE, height_m=1):
         height_m=height_m,
         measurements=measured,
         deductions=deduct(measured, dive, height_m),
-        rotation=rotation_word(measured.entry_angle_deg),
+        rotation=rotation_word(measured.entry_angle_deg, sureness=measured.angle_sureness),
         splash=splash_word(measured, height_m),
     )
 
@@ -75,6 +75,16 @@ def test_what_was_not_seen_is_neither_praised_nor_rewarded():
     unseen = replace(FLAWLESS, entry_angle_deg=nan, splash_m2=nan)
     assert award(unseen) < award(FLAWLESS)
     assert not {"entry", "splash"} & set(words(unseen).replace(",", " ").replace(".", " ").split())
+
+
+def test_a_barely_seen_fault_costs_about_the_usual_and_is_not_named():
+    doubts = {"angle_sureness": 0.1, "shape_sureness": 0.1, "rise_sureness": 0.1}
+    bad, good = (
+        replace(each, entry_angle_deg=15, splash_m2=0.3, **doubts)
+        for each in (LOW_AND_LOOSE, FLAWLESS)
+    )
+    assert 0 < award(good) - award(bad) < 0.4
+    assert words(bad) == words(good) == "Satisfactory: little splash."
 
 
 def test_a_platform_twister_gets_no_remark_on_height_or_shape():
