@@ -134,11 +134,8 @@ class Judge:
         work = partial(study, illustrated=illustrated)
         with closing(self.crew.view(videos, work, progress)) as viewings:
             for viewing in viewings:
-                video, its_marks, any_dive = (
-                    viewing.path,
-                    (marks or {}).get(viewing.path, ()),
-                    False,
-                )
+                video, any_dive = viewing.path, False
+                its_marks = (marks or {}).get(video, ())
                 for found, mark in _with_marks(viewing, its_marks):
                     any_dive = True
                     yield self._judge(video, found, dive, height_m, mark, speak)

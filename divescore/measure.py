@@ -6,7 +6,7 @@ import numpy as np
 
 from divescore.anatomy import Phase, Point, fall_m
 from divescore.follow import Track
-from divescore.follow.signals import spin_sign
+from divescore.follow.lean import entry_angle
 from divescore.follow.skeleton import Skeleton
 from divescore.follow.spin import STEP_S
 from divescore.follow.splash import MOMENTS_S, Splash
@@ -17,17 +17,6 @@ LEAST_TRUST = 0.25  # summed over the frames used; under it the parts were not r
 AMPLE_CONTACT_TRUST, AMPLE_SHAPE_TRUST = 0.75, 2.0
 CONTACT_STEPS = 1.3  # spread of the frames, about contact, that show the entry
 LINING_UP_STEPS = 1.8  # likewise, just before it, when the legs should be straight
-JUDGED_DEPTH_M = 1.3  # of fall after contact, when the thighs go in: the last sight of the line
-LEAN_STEPS = 2.1  # spread of the frames that show the lean
-LEAN_SLACK_DEG, LEAN_EVIDENCE = 10.0, 2.5  # one frame's error, and how much a trusted one counts
-LEANS_DEG, USUAL_ANGLE_DEG = np.arange(-120, 121), 45.0
-TURN_RATES_DEG = np.arange(0, 21)  # a step; a diver is still turning on the way in
-MOST_TURN_DEG = 55.0  # beyond those frames: the water stops legs that are swinging fast
-ANGLE_DOUBTS_DEG = (7.0, 18.0)  # standard deviations: plainly seen, and not worth giving
-LEAST_LINE_TRUST = 0.05
-LINE_STEPS, LINE_SPREAD_STEPS = (-2, 0, 2), 0.8  # about contact, when judges see the line
-THROW_S, THROW_HEIGHT_M = (0.25, 0.55), 1.0  # when spray is aloft, and about how high
-UPSIDE_DOWN = -0.5  # the cosine of a lean that no part has at entry, unless misread
 PLUME_S = (0.35, 0.75)  # after contact, when the splash is at its largest
 
 
@@ -67,62 +56,6 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> float:
     return float(values @ weights / weights.sum()) if weights.sum() >= LEAST_TRUST else np.nan
 
 
-def _upward(
-    track: Track, skeleton: Skeleton, splash: Splash, entry: float
-) -> tuple[np.ndarray, bool]:
-    """(T, 3) each part's direction against the vertical as a unit complex number, positive the
-    way that the diver spins; and whether the head goes in first."""
-    before = np.exp(-(((np.arange(len(track.times_s)) - entry + 1) / 2) ** 2))
-    head_first = bool(before * skeleton.trust[:, 0] @ skeleton.parts[:, 0].imag > 0)
-    angles = np.angle(skeleton.parts * (-1, 1, 1)) - splash.roll + np.pi * (head_first - 0.5)
-    return np.exp(1j * spin_sign(track) * angles), head_first
-
-
-def entry_line_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: float) -> np.ndarray:
-    """(10,) the lean of trunk, thigh and shin at each of `LINE_STEPS`, and then of the splash,
-    which the legs throw the way that they are going. Positive is past vertical."""
-    apart = np.arange(len(track.times_s)) - entry - np.array(LINE_STEPS)[:, None]
-    near = np.exp(-((apart / LINE_SPREAD_STEPS) ** 2) / 2)
-    parts, _ = _upward(track, skeleton, splash, entry)
-    leans = near @ (skeleton.trust * parts * (parts.real > UPSIDE_DOWN))
-    leans_deg = np.where(np.abs(leans) > LEAST_LINE_TRUST, np.angle(leans, deg=True), np.nan)
-    thrown = (
-        splash.centres[(THROW_S[0] < MOMENTS_S) & (THROW_S[1] > MOMENTS_S), 0] - splash.water[0]
-    )
-    thrown_m = spin_sign(track) * thrown.mean() / track.px_per_m / skeleton.aspect
-    return np.r_[leans_deg.ravel(), np.degrees(np.arctan(thrown_m / THROW_HEIGHT_M))]
-
-
-def _entry_angle(
-    track: Track, skeleton: Skeleton, splash: Splash, entry: float
-) -> tuple[float, float]:
-    """The lean of the half of the body that goes in last, as it slides through the surface,
-    in degrees; and how sure that is."""
-    steps = np.arange(len(track.times_s))
-    step_m = float(np.polyval(np.polyder(track.path[:, 1]), entry)) / track.px_per_m
-    judged = entry + np.clip(JUDGED_DEPTH_M / max(step_m, 1e-3), 2, 4.5)
-    parts, head_first = _upward(track, skeleton, splash, entry)
-    upward = (parts * skeleton.trust) @ ((0, 1, 1) if head_first else (1, 0, 0))
-    weights = np.abs(upward) * np.exp(-(((steps - (entry + judged) / 2) / LEAN_STEPS) ** 2) / 2)
-    weights *= np.clip(judged + 1.5 - steps, 0, 1)
-    near = weights > 1e-3
-    if not near.any():
-        return np.nan, 0
-
-    # Spray misleads single frames, so weigh every steady turn by how nearly they agree with it.
-    seen = np.average(steps, weights=weights)
-    lines = LEANS_DEG[:, None, None] + TURN_RATES_DEG[:, None] * (steps[near] - seen)
-    misses = np.log1p(((np.angle(upward[near], deg=True) - lines) / LEAN_SLACK_DEG) ** 2)
-    further_deg = MOST_TURN_DEG * np.tanh(TURN_RATES_DEG * (judged - seen) / MOST_TURN_DEG)
-    angles_deg = LEANS_DEG[:, None] + further_deg
-    misfit = LEAN_EVIDENCE * misses @ weights[near] + (angles_deg / USUAL_ANGLE_DEG) ** 2 / 2
-    chances = np.exp(-misfit)
-    angle_deg = np.average(angles_deg, weights=chances)
-    doubt_deg = np.sqrt(np.average((angles_deg - angle_deg) ** 2, weights=chances))
-    sureness = float(np.interp(doubt_deg, ANGLE_DOUBTS_DEG, (1, 0)))
-    return float(angle_deg) if sureness else np.nan, sureness
-
-
 def measure(
     track: Track, skeleton: Skeleton, splash: Splash, reading: Reading, verdict: Verdict
 ) -> Measurements:
@@ -145,7 +78,7 @@ def measure(
     plume = plume[np.isfinite(plume)]
     out_m = abs(splash.water[0] - tip_x) / track.px_per_m / skeleton.aspect
     up_s = (track.apex_step - takeoff) * STEP_S
-    angle_deg, angle_sureness = _entry_angle(track, skeleton, splash, entry)
+    angle_deg, angle_sureness = entry_angle(track, skeleton, splash, entry)
     return Measurements(
         entry_angle_deg=angle_deg,
         entry_bend_deg=_mean(hip, at_contact * hip_trust),

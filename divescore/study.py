@@ -9,11 +9,12 @@ from divescore.anatomy import Point
 from divescore.cut import CROP_PX, cut_picture, nearest_stills
 from divescore.find import Sighting
 from divescore.follow import Track, follow
+from divescore.follow.lean import entry_line_deg
 from divescore.follow.signals import signals
 from divescore.follow.skeleton import fit_skeleton
 from divescore.follow.splash import Splash, follow_splash
 from divescore.illustrate import Illustration, illustrate
-from divescore.measure import Measurements, entry_line_deg, measure
+from divescore.measure import Measurements, measure
 from divescore.network import Senses
 from divescore.network.reading import Reading
 from divescore.notes import Note
@@ -23,10 +24,8 @@ ENTRY_WINDOW_M = 2.6  # a little tighter than the body's crops: the splash's tex
 SCENE_WINDOW_M = 3.0
 SPLASH_STAGES = (0, 2, 5, 7, 9)  # where the splash's moments split into contact, sheet and plume
 LATE_ENTRY_STEPS = 11  # by when even a body from 1 m is wholly under
-SEEN_UNDER_M, SLOW_STEPS = (
-    0.3,
-    4,
-)  # an entry shows once this much is under, in fewer steps than this
+# An entry shows once this much is under, which takes fewer steps than this.
+SEEN_UNDER_M, SLOW_STEPS = 0.3, 4
 
 
 @dataclass(frozen=True)
@@ -89,6 +88,7 @@ def read(track: Track, senses: Senses) -> Reading:
     if not len(seen):
         return reading
     down_m = track.poses.points[: seen[0] + 1, Point.CENTRE, 1] / track.px_per_m
+    down_m = np.r_[down_m[:-1], down_m[-2:].max()]  # spray may hide the centre in that last frame
     contact = np.r_[0, np.flatnonzero(down_m < down_m[-1] - SEEN_UNDER_M)][-1] + 0.5
     slow = SLOW_STEPS < seen[0] - contact < seen[0] / 2
     late = seen[0] > reading.entry + LATE_ENTRY_STEPS

@@ -94,9 +94,8 @@ def comment(dive: "Assessment", score: float) -> str:
     good, bad = (2, 0) if score >= 9 else (1, 1) if score >= 7 else (1, 2) if score >= 5 else (0, 2)
     faults = losses(dive, score)
     # A dive that is less than good has its worst fault named, however small that seemed.
-    worst = [loss for loss in faults if loss.marks >= FAULT_MARKS] or faults[
-        : score < BANDS["Good"]
-    ]
+    least = faults[:1] if score < BANDS["Good"] else []
+    worst = [loss for loss in faults if loss.marks >= FAULT_MARKS] or least
     parts = (_praise(dive, score)[:good], [loss.words for loss in worst[:bad]])
     said = ", but ".join(" and ".join(part) for part in parts if part)
     band = next(word for word, floor in BANDS.items() if score >= floor)

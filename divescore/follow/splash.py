@@ -15,10 +15,7 @@ from divescore.network import Look
 MOMENTS_S = np.array([-0.07, 0, 0.07, 0.13, 0.2, 0.3, 0.4, 0.5, 0.6, 0.73, 0.87])
 CALM_S = np.array([-0.5, -0.3, -0.15, -0.07, 0])  # frames that show the same water undisturbed
 WINDOW_M, WINDOW_PX = 3.2, 64
-WHITER = (
-    18,
-    70,
-)  # grey levels over calm water: ripples stay under one, solid foam passes the other
+WHITER = (18, 70)  # grey levels over calm water: ripples stay under one, and foam passes the other
 REACH_M = 0.7  # foam further than this from the entry is likely to be someone else's
 MIDDLE_ABOVE_WATER_M = 0.3
 AFTERMATH_S = np.array([0.35, 0.6, 0.85])  # a diver is gone by then, and a gymnast is not

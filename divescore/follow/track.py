@@ -8,7 +8,7 @@ import numpy as np
 from divescore.anatomy import Phase, Point
 from divescore.cut import cut_crops, nearest_stills, to_scene
 from divescore.find import Sighting
-from divescore.find.flights import SLOWDOWNS
+from divescore.find.flights import SINKING_S, SLOWDOWNS
 from divescore.follow.spin import STEP_S, trace_spin
 from divescore.network import Look
 from divescore.network.poses import Poses, circular_mean
@@ -145,7 +145,9 @@ def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
         return replace(poses, points=to_scene(poses.points, centres[firsts], px_per_m))[copies]
 
     end = round((arc.end_s - origin_s) / step_s)
-    steps = np.arange(max(-LEAD_STEPS, earliest), min(end + TAIL_STEPS, latest) + 1)
+    # The finder ends a slow arc at contact, and a real-time one when the body is well in.
+    tail = TAIL_STEPS + round(SINKING_S * (arc.slowdown - 1) / step_s)
+    steps = np.arange(max(-LEAD_STEPS, earliest), min(end + tail, latest) + 1)
     centres = on_arc(steps.clip(HOLD_STEPS - LEAD_STEPS, end + 1))
     poses = watch(steps[::2], centres[::2])
     skipped = steps[1::2][np.flatnonzero(needless(poses))]

@@ -10,9 +10,10 @@ import numpy as np
 
 from divescore.find import Sighting
 from divescore.follow import Track, follow
+from divescore.follow.lean import entry_line_deg
 from divescore.follow.skeleton import fit_skeleton
 from divescore.follow.splash import Splash, follow_splash
-from divescore.measure import entry_line_deg, measure
+from divescore.measure import measure
 from divescore.network import Senses
 from divescore.network.reading import Kind
 from divescore.recognise import recognise

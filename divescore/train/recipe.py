@@ -73,9 +73,7 @@ class Recipe:
     seed: int = 0
     effort: float = 1.0  # the share of the full number of steps
     device: str = "auto"
-    body_from: Stored | None = (
-        None  # a model whose body branch is kept, which saves most of the time
-    )
+    body_from: Stored | None = None  # a model whose body branch is kept, to save most of the time
 
     def _scaled(self, count: int) -> int:
         return math.ceil(count * self.effort)
