@@ -20,6 +20,7 @@ SLOW_MOTION = 1.7  # a smaller mismatch of size and gravity is perspective or er
 LEAD_STEPS, TAIL_STEPS = 6, 4  # beyond the arc's ends: the press, and the body going in
 EARLIER_ROUNDS, LATER_ROUNDS = 4, 8  # when the board or the water has still not been seen
 ON_ARC_M = 0.4  # further from the parabola than this, the diver is standing or swimming
+LEAVING_M = 0.6  # from the middle of a crop
 HOLD_STEPS = 3  # the crop stops short of either end, where the diver is off the parabola
 HELD_DEG = 110.0  # of hip flexion: a closed tuck or pike does not twist, and turns steadily
 
@@ -144,10 +145,9 @@ def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
         poses = look(cut_crops(sighting, [stills[i] for i in firsts], centres[firsts], px_per_m))
         return replace(poses, points=to_scene(poses.points, centres[firsts], px_per_m))[copies]
 
-    end = round((arc.end_s - origin_s) / step_s)
     # The finder ends a slow arc at contact, and a real-time one when the body is well in.
-    tail = TAIL_STEPS + round(SINKING_S * (arc.slowdown - 1) / step_s)
-    steps = np.arange(max(-LEAD_STEPS, earliest), min(end + tail, latest) + 1)
+    end = round((arc.end_s + SINKING_S * (arc.slowdown - 1) - origin_s) / step_s)
+    steps = np.arange(max(-LEAD_STEPS, earliest), min(end + TAIL_STEPS, latest) + 1)
     centres = on_arc(steps.clip(HOLD_STEPS - LEAD_STEPS, end + 1))
     poses = watch(steps[::2], centres[::2])
     skipped = steps[1::2][np.flatnonzero(needless(poses))]
@@ -156,6 +156,11 @@ def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
         poses = Poses.join([poses, watch(between, centres[between - steps[0]])])
     seen = np.r_[steps[::2], between]
     poses = poses[np.argsort(seen)[np.isin(steps, seen).cumsum() - 1]]
+    if arc.slowdown > 1:  # when slow motion ends in flight, the diver drops out of the arc's crops
+        below_m = (poses.points[:, Point.CENTRE] - centres)[:, 1] / px_per_m
+        leaving = (below_m > LEAVING_M) & (poses.phase[:, Phase.FLIGHT] > 0.8) & (steps > end)
+        kept = np.r_[leaving, True].argmax() + 1
+        poses, steps = poses[:kept], steps[:kept]
     for _ in range(EARLIER_ROUNDS):
         path = _fit_path(poses, on_arc(steps), steps, px_per_m)
         off_px = np.hypot(*(poses.points[:3, Point.CENTRE] - np.polyval(path, steps[:3, None])).T)
