@@ -74,7 +74,7 @@ def simulated_practice(data, scratch):
     """Each video with the mark of a coach who minds knees and shape more, and the entry less."""
     scene, videos = read_scenes(data / "pool_scenes")[1][7], {}
     for index in range(SIMULATED_DIVES):
-        rng, height_m = np.random.default_rng([4, index]), (1.0, 3.0)[index % 2]
+        rng, height_m = np.random.default_rng([5, index]), (1.0, 3.0)[index % 2]
         faults, path = Faults.random(rng), scratch / f"practice-{index}.mp4"
         lost = (
             0.04 * abs(faults.entry_deg) + faults.low + 2.8 * faults.loose + 0.05 * faults.knees_deg

@@ -17,6 +17,7 @@ LEAST_TRUST = 0.25  # summed over the frames used; under it the parts were not r
 AMPLE_CONTACT_TRUST, AMPLE_SHAPE_TRUST = 0.75, 2.0
 CONTACT_STEPS = 1.3  # spread of the frames, about contact, that show the entry
 LINING_UP_STEPS = 1.8  # likewise, just before it, when the legs should be straight
+HELD_WITHIN_DEG = (8.0, 16.0)  # of the tightest: a frame counts in full, and not at all
 PLUME_S = (0.35, 0.75)  # after contact, when the splash is at its largest
 
 
@@ -56,6 +57,17 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> float:
     return float(values @ weights / weights.sum()) if weights.sum() >= LEAST_TRUST else np.nan
 
 
+def _shape(hip_deg: np.ndarray, trust: np.ndarray) -> tuple[float, float]:
+    """From a flight's frames, the hips' flexion in the position; and how sure that is."""
+    hip_deg, trust = hip_deg[trust > 0.1], trust[trust > 0.1]
+    if len(hip_deg) <= 5:
+        return np.nan, 0
+    held = trust * (hip_deg >= np.percentile(hip_deg, 70))
+    # A plain dive only touches its tuck or pike, so most of even these frames are on the way.
+    near = np.interp(np.sort(hip_deg)[-2] - hip_deg, HELD_WITHIN_DEG, (1, 0))
+    return float(np.average(hip_deg, weights=held * near)), _sureness(held, AMPLE_SHAPE_TRUST)
+
+
 def measure(
     track: Track, skeleton: Skeleton, splash: Splash, reading: Reading, verdict: Verdict
 ) -> Measurements:
@@ -68,8 +80,7 @@ def measure(
     at_contact = np.exp(-(((steps - entry) / CONTACT_STEPS) ** 2) / 2)
 
     lining_up = np.exp(-(((steps - entry + 1) / LINING_UP_STEPS) ** 2) / 2)
-    flying = (steps > takeoff) & (steps < entry) & (hip_trust > 0.1)
-    held = flying & (hip >= np.percentile(hip[flying], 70)) if flying.sum() > 5 else 0 * flying
+    tightest_deg, shape_sureness = _shape(hip, hip_trust * (steps > takeoff) * (steps < entry))
 
     leaving = np.exp(-(((steps - takeoff + 1) / 1.5) ** 2) / 2) * poses.phase[:, Phase.BOARD]
     support = np.where(np.cos(track.spin[0]) > 0, Point.FEET, Point.HANDS)
@@ -83,12 +94,12 @@ def measure(
         entry_angle_deg=angle_deg,
         entry_bend_deg=_mean(hip, at_contact * hip_trust),
         knees_deg=abs(_mean(knee, lining_up * knee_trust)),
-        tightest_deg=_mean(hip, held * hip_trust),
+        tightest_deg=tightest_deg,
         splash_m2=float(plume.mean()) / skeleton.aspect if len(plume) > 1 else np.nan,
         distance_m=np.nan if verdict.joined_late else out_m,
         up_s=up_s if verdict.steady and not verdict.joined_late else np.nan,
         down_s=(entry - track.apex_step) * STEP_S if verdict.steady else np.nan,
         angle_sureness=angle_sureness,
         contact_sureness=_sureness(at_contact * hip_trust, AMPLE_CONTACT_TRUST),
-        shape_sureness=_sureness(held * hip_trust, AMPLE_SHAPE_TRUST),
+        shape_sureness=shape_sureness,
     )

@@ -57,6 +57,12 @@ def test_soft_knees_are_seen_and_named(rows_of, stage):
     assert "soft knees" in row.commentary
 
 
+@pytest.mark.parametrize("loose", [0, 0.9])
+def test_a_pike_that_is_only_touched_is_judged_at_its_tightest(rows_of, stage, loose):
+    (row,) = rows_of(frames_of(*stage("201B", loose=loose), 1))
+    assert ("loose pike" in row.commentary) == bool(loose)
+
+
 @pytest.fixture(scope="module")
 def plain(judge, stage, tmp_path_factory):
     shoot, turn = stage("403C", 1, entry_deg=15)

@@ -20,7 +20,7 @@ from divescore.train.alter import COPIES
 
 SCENE_COMPONENTS = 48
 SCENE_COPIES = 3  # the dive and its nearer copies show what counts as the same venue
-RIDGE = 0.25
+RIDGE, MOST_GAIN = 0.25, 1.2
 COVERAGE = 0.8
 FEWEST_OF_A_KIND = 10  # dives, before their line is taken as the usual one
 USUAL_SPREAD_DEG = 12.0
@@ -155,7 +155,10 @@ def _fit_award(dives: Sequence[Graded], line_head: LineHead) -> tuple[AwardHead,
     for diver in set(divers):  # in closed form
         own = divers == diver
         misses[own] = np.linalg.solve(inverse[np.ix_(own, own)], pulls[own])
-    said = CEILING - np.square(roots - misses)[:: len(_COUNTS)]
+    # Ridge regression leaves awards too near the mean, so spread them as divers left out ask.
+    true, held_out = (each[:: len(_COUNTS)] - head.level for each in (roots, roots - misses))
+    gain = np.clip(true @ held_out / (held_out @ held_out + 1e-9), 1, MOST_GAIN)
+    pulls, said = gain * pulls, CEILING - np.square(head.level + gain * held_out)
     reach = _reach(said, np.abs(said - np.array([dive.mark.score for dive in dives])))
     return replace(head, slopes=pulls @ inputs, pulls=np.bincount(whose, pulls), reach=reach), said
 

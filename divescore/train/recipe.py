@@ -152,7 +152,8 @@ class Recipe:
 
     @cached_property
     def observed(self) -> list[tuple[Mark, Observed]]:
-        return observe_marked(self.marks, self._senses(self.from_tracks), self.seed, self.report)
+        """Seen by the heads that time an entry most as the finished ones will, without any mark."""
+        return observe_marked(self.marks, self._senses(self.from_filmed), self.seed, self.report)
 
     def weights(self, without_fold: str | None = None) -> Stored:
         """Trained on every marked dive, or on all but one value of the sheet's `fold` column."""
