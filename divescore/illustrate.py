@@ -10,14 +10,16 @@ from divescore.anatomy import Point, Visibility
 from divescore.cut import cut_picture, nearest_stills
 from divescore.find import Sighting
 from divescore.follow import Track
+from divescore.follow.lean import judged_step
 from divescore.follow.signals import spin_sign
+from divescore.follow.spin import STEP_S
 from divescore.network.reading import Reading
 from divescore.video.writer import write_video
 
 STROBE_PX, STROBE_SHAPE = 640, 0.6  # its height, and its least width as a share of that
 STROBE_GAP_M, STROBE_MARGIN_M = 1.0, 1.4
 BODY_WIDTH_M = 0.5  # of what is lifted from a frame along the limbs
-ENTRY_PX, ENTRY_WINDOW_M, ENTRY_LATER_STEPS = 360, 3.0, 1.5
+ENTRY_PX, ENTRY_WINDOW_M = 360, 2.6
 WATER_DOWN = 0.75  # of the entry's picture; across, the water is at its middle
 CLIP_PX, CLIP_RATE, CLIP_CRF = 480, 30, 26
 CLIP_AROUND_S = (0.8, 1.2)  # before the take-off, and after the entry
@@ -96,7 +98,9 @@ def _strobe(sighting: Sighting, track: Track, reading: Reading, aspect: float) -
 
 def _entry(sighting: Sighting, track: Track, entry: float, water: np.ndarray) -> np.ndarray:
     """Cut from the frame itself, since the angle is measured against the picture's upright."""
-    (still,) = nearest_stills(sighting, np.array([track.time_s(entry + ENTRY_LATER_STEPS)]))
+    later_steps = judged_step(track, entry) - entry - 0.5  # never after it, when the legs are gone
+    shown_s = track.time_s(entry) + later_steps * STEP_S * sighting.arc.slowdown
+    (still,) = nearest_stills(sighting, np.array([shown_s]))
     window_px = ENTRY_WINDOW_M * track.px_per_m
     centre = still.place_of(water) - (0, (WATER_DOWN - 0.5) * window_px)
     return cut_picture(

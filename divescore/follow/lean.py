@@ -51,14 +51,19 @@ def entry_line_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: floa
     return np.r_[leans_deg.ravel(), np.degrees(np.arctan(thrown_m / THROW_HEIGHT_M))]
 
 
+def judged_step(track: Track, entry: float) -> float:
+    """The moment for which the entry angle is given."""
+    step_m = float(np.polyval(np.polyder(track.path[:, 1]), entry)) / track.px_per_m
+    return entry + float(np.clip(JUDGED_DEPTH_M / max(step_m, 1e-3), 2, 4.5))
+
+
 def entry_angle(
     track: Track, skeleton: Skeleton, splash: Splash, entry: float
 ) -> tuple[float, float]:
     """The lean of the half of the body that goes in last, as it slides through the surface,
     in degrees; and how sure that is."""
     steps = np.arange(len(track.times_s))
-    step_m = float(np.polyval(np.polyder(track.path[:, 1]), entry)) / track.px_per_m
-    judged = entry + np.clip(JUDGED_DEPTH_M / max(step_m, 1e-3), 2, 4.5)
+    judged = judged_step(track, entry)
     parts, head_first = _upward(track, skeleton, splash, entry)
     upward = (parts * skeleton.trust) @ ((0, 1, 1) if head_first else (1, 0, 0))
     weights = np.abs(upward) * _near(track, (entry + judged) / 2, LEAN_STEPS)

@@ -70,8 +70,10 @@ class Report:
             lstrip_blocks=True,
         )
         # A page may be passed around, and the folders above the videos are nobody's business.
-        folder = shared_folder([Path(card.row.file) for card in self._cards])
-        pages.filters |= {"clock": clock, "short": lambda file: file.removeprefix(folder)}
+        videos = {card.row.file: Path(card.row.file).absolute() for card in self._cards}
+        folder = shared_folder(list(videos.values()))
+        names = {file: video.as_posix().removeprefix(folder) for file, video in videos.items()}
+        pages.filters |= {"clock": clock, "short": lambda file: names.get(file, Path(file).name)}
         self.folder.publish(pages.get_template(template).render(values))
 
     def write_practice(self) -> None:
