@@ -30,6 +30,7 @@ class Check:
     """Each scored dive's award from models that had not seen its mark."""
 
     marks: tuple[Marked, ...]
+    dives: tuple[str, ...]  # their numbers, as announced or else as seen
     left_out_by: str  # diver, day or dive
     before: np.ndarray  # (N, 3) score, low and high, from the venue as it was or the shipped model
     after: np.ndarray  # (N, 3)
@@ -84,7 +85,9 @@ def cross_validate(marks: Sequence[Marked], dives: Sequence[Assessment]) -> Chec
                 said = Coach(list(compress(dives, known)), scores[known]).awards(left_out)
             awards[tested] = [award.printed() for award in said]
         median[tested] = np.percentile(scores[~tested], (50, 10, 90))
-    return Check(tuple(marks), kind, before, after, median)
+    return Check(
+        tuple(marks), tuple(each.dive.number for each in dives), kind, before, after, median
+    )
 
 
 def _teaches(mark: Mark) -> bool:

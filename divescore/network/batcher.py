@@ -14,9 +14,10 @@ class Batcher:
     `run` takes arrays joined along their first axis, and returns something sliceable alike.
     """
 
+    _turn = threading.Lock()  # shared, since Apple's GPU must not be used by two threads at once
+
     def __init__(self, run: Callable[[np.ndarray], Any]) -> None:
         self._run = run
-        self._turn = threading.Lock()
         self._lock = threading.Lock()
         self._waiting: list[tuple[np.ndarray, Future[Any]]] = []
 

@@ -17,8 +17,8 @@ CHUNK_CROPS = {"cpu": 16, "mps": 128, "cuda": 256}  # a CPU is quickest on what 
 def choose_device(name: str) -> torch.device:
     present = {
         "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
         "cpu": True,
+        "mps": torch.backends.mps.is_available(),  # never yet tried, so only when asked for
     }
     if name == "auto":
         name = next(kind for kind in present if present[kind])

@@ -49,11 +49,10 @@ def calibration_tables(check: "Check") -> list[RenderableType]:
     )
     for index in np.argsort(-np.abs(check.after[:, 0] - given), stable=True)[:DISPUTED]:
         mark = check.marks[index]
-        dive = mark.dive.number if mark.dive else ""
         disputed.add_row(
             Text(printable(mark.file)),
             clock(mark.entry_s),
-            dive,
+            check.dives[index],
             f"{given[index]:.1f}",
             f"{check.after[index, 0]:.1f}",
         )

@@ -3,6 +3,8 @@ import pytest
 import torch
 
 from divescore import DivescoreError, Judge
+from divescore.network import Senses
+from divescore.network.batcher import Batcher
 from divescore.network.device import Feeder
 from divescore.network.model import Network
 from divescore.schedule import Crew
@@ -19,6 +21,13 @@ def test_running_out_of_memory_halves_the_batch_and_loses_nothing():
     assert (torch.cat(doubled).tolist(), feed.chunk) == (list(range(0, 40, 2)), 4)
     with pytest.raises(DivescoreError, match="--device cpu"):
         feed(lambda chunk: double(chunk, 0), np.arange(20))
+
+
+def test_batches_across_videos_give_the_same_rows(judge, examples):
+    other = Judge(judge.weights, "cpu")
+    alone = other.network.senses
+    other.crew = Crew(Senses(Batcher(alone.look), Batcher(alone.describe), alone.read), 4)
+    assert other.score(examples) == judge.score(examples)
 
 
 def test_half_precision_scores_alike(judge, examples):

@@ -76,7 +76,7 @@ def test_names_stay_text_and_repetitions_are_taken_together(opened, practice):
     assert page.locator("img[src=x]").count() == 0
     assert "a #1 &amp; 100%.mp4" in page.locator("article").first.inner_text()
     cells = page.locator("details", has_text=MARKUP).locator("td").all_inner_texts()
-    assert cells == ["203C 1 m", "2", rows[0]["score"], rows[0]["score"], "short, 2 of 2"]
+    assert cells == ["203C 1\xa0m", "2", rows[0]["score"], rows[0]["score"], "short, 2 of 2"]
 
 
 def test_a_reports_clips_are_not_scored_as_dives(judge, practice):
