@@ -9,7 +9,6 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import torch
 from baseline import seconds_a_dive
 
@@ -31,6 +30,11 @@ def timed_rows(paths, device, precision):
     return judge.score(*paths), len(paths) / (time.perf_counter() - start)
 
 
+def differ(one, other):
+    moved = round(abs((one.score or 0) - (other.score or 0)), 1) > ALLOWED
+    return moved or (one.dive, one.status) != (other.dive, other.status)
+
+
 def main():
     paths, device = list_videos(map(Path, sys.argv[1:])), choose_device("auto")
     plain, plain_rate = timed_rows(paths, torch.device("cpu"), torch.float32)
@@ -39,13 +43,10 @@ def main():
     print(f"C3D-AVG's encoder on {device}, in fp32: {1 / seconds_a_dive(device):.1f} a second")
     if [row.file for row in plain] != [row.file for row in fast]:
         sys.exit("they found different dives")
-    pairs = list(zip(plain, fast, strict=True))
-    moves = np.array([abs((one.score or 0) - (other.score or 0)) for one, other in pairs]).round(1)
-    renamed = sum((one.dive, one.status) != (other.dive, other.status) for one, other in pairs)
-    print(
-        f"of {len(pairs)} rows, {np.sum(moves > ALLOWED)} move by over {ALLOWED} (at most"
-        f" {moves.max()}), and {renamed} change their dive or status"
-    )
+    odd = [(one, other) for one, other in zip(plain, fast, strict=True) if differ(one, other)]
+    print(f"of {len(plain)} rows, {len(odd)} change dive or status, or move by over {ALLOWED}")
+    for rows in odd:
+        print(" ", rows[0].file, *(f"({row.status} {row.dive} {row.score})" for row in rows))
 
 
 if __name__ == "__main__":
