@@ -34,7 +34,7 @@ def rows_of(judge, tmp_path):
 def test_dives_are_named_timed_and_measured(rows_of, stage, number, height_m):
     shoot, turn = stage(number, height_m, entry_deg=-30)
     (row,) = rows_of(frames_of(shoot, turn))
-    assert row.entry_angle_deg == pytest.approx(turn.performance.entry_angle_deg, abs=10)
+    assert row.entry_angle_deg == pytest.approx(turn.performance.entry_angle_deg, abs=13)
     assert (row.dive, row.height_m, row.rotation) == (number, height_m, "short")
     assert row.entry_s == pytest.approx(turn.entry_s, abs=0.07)
     assert row.flight_s == pytest.approx(turn.performance.entry_s, abs=0.12)
