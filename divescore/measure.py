@@ -77,12 +77,11 @@ def measure(
     # The flexion head misses a soft knee. A sign is kept so that errors cancel over the frames.
     knee = np.angle(skeleton.parts[:, 2] / skeleton.parts[:, 1], deg=True)
     hip_trust, knee_trust = skeleton.trust[:, :2].min(1), skeleton.trust[:, 1:].min(1)
-    at_contact = np.exp(-(((steps - entry) / CONTACT_STEPS) ** 2) / 2)
-
-    lining_up = np.exp(-(((steps - entry + 1) / LINING_UP_STEPS) ** 2) / 2)
+    at_contact = track.near(entry, CONTACT_STEPS)
+    lining_up = track.near(entry - 1, LINING_UP_STEPS)
     tightest_deg, shape_sureness = _shape(hip, hip_trust * (steps > takeoff) * (steps < entry))
 
-    leaving = np.exp(-(((steps - takeoff + 1) / 1.5) ** 2) / 2) * poses.phase[:, Phase.BOARD]
+    leaving = track.near(takeoff - 1, 1.5) * poses.phase[:, Phase.BOARD]
     support = np.where(np.cos(track.spin[0]) > 0, Point.FEET, Point.HANDS)
     tip_x = _mean(poses.points[steps, support, 0], leaving * poses.sureness[steps, support])
     plume = splash.area_m2[(PLUME_S[0] < MOMENTS_S) & (PLUME_S[1] > MOMENTS_S)]

@@ -88,8 +88,8 @@ def read(track: Track, senses: Senses) -> Reading:
     if not len(seen):
         return reading
     down_m = track.poses.points[: seen[0] + 1, Point.CENTRE, 1] / track.px_per_m
-    down_m = np.r_[down_m[:-1], down_m[-2:].max()]  # spray may hide the centre in that last frame
-    contact = np.r_[0, np.flatnonzero(down_m < down_m[-1] - SEEN_UNDER_M)][-1] + 0.5
+    deepest_m = down_m[-2:].max()  # spray may hide the centre in that last frame
+    contact = np.r_[0, np.flatnonzero(down_m[:-1] < deepest_m - SEEN_UNDER_M)][-1] + 0.5
     slow = SLOW_STEPS < seen[0] - contact < seen[0] / 2
     late = seen[0] > reading.entry + LATE_ENTRY_STEPS
     return (

@@ -22,16 +22,12 @@ USUAL_SWING_DEG, MOST_SWING_DEG = 5.0, 25.0  # a step, and in all
 ANGLE_DOUBTS_DEG = (7.0, 18.0)  # standard deviations: plainly seen, and not worth giving
 
 
-def _near(track: Track, step: float | np.ndarray, spread: float) -> np.ndarray:
-    return np.exp(-(((np.arange(len(track.times_s)) - step) / spread) ** 2) / 2)
-
-
 def _upward(
     track: Track, skeleton: Skeleton, splash: Splash, entry: float
 ) -> tuple[np.ndarray, bool]:
     """(T, 3) each part's direction against the vertical as a unit complex number, positive the
     way that the diver spins; and whether the head goes in first."""
-    before = _near(track, entry - 1, np.sqrt(2))
+    before = track.near(entry - 1, np.sqrt(2))
     head_first = bool(before * skeleton.trust[:, 0] @ skeleton.parts[:, 0].imag > 0)
     angles = np.angle(skeleton.parts * (-1, 1, 1)) - splash.roll + np.pi * (head_first - 0.5)
     return np.exp(1j * spin_sign(track) * angles), head_first
@@ -40,7 +36,7 @@ def _upward(
 def entry_line_deg(track: Track, skeleton: Skeleton, splash: Splash, entry: float) -> np.ndarray:
     """(10,) the lean of trunk, thigh and shin at each of `LINE_STEPS`, and then of the splash,
     which the legs throw the way that they are going."""
-    near = _near(track, entry + np.array(LINE_STEPS)[:, None], LINE_SPREAD_STEPS)
+    near = track.near(entry + np.array(LINE_STEPS)[:, None], LINE_SPREAD_STEPS)
     parts, _ = _upward(track, skeleton, splash, entry)
     leans = near @ (skeleton.trust * parts * (parts.real > UPSIDE_DOWN))
     leans_deg = np.where(np.abs(leans) > LEAST_LINE_TRUST, np.angle(leans, deg=True), np.nan)
@@ -66,13 +62,13 @@ def entry_angle(
     judged = judged_step(track, entry)
     parts, head_first = _upward(track, skeleton, splash, entry)
     upward = (parts * skeleton.trust) @ ((0, 1, 1) if head_first else (1, 0, 0))
-    weights = np.abs(upward) * _near(track, (entry + judged) / 2, LEAN_STEPS)
+    weights = np.abs(upward) * track.near((entry + judged) / 2, LEAN_STEPS)
     weights *= np.clip(judged + 1.5 - steps, 0, 1)
     used = weights > 1e-3
     if not used.any():
         return np.nan, 0
     seen = np.average(steps, weights=weights)
-    turning = np.average(np.gradient(track.spin[0]), weights=_near(track, entry - 1, 1.5))
+    turning = np.average(np.gradient(track.spin[0]), weights=track.near(entry - 1, 1.5))
     trunk_deg = np.clip(np.degrees(spin_sign(track) * turning), *RATES_DEG[[0, -1]])
 
     # Spray misleads single frames, so weigh every lean and rate by how nearly they agree with it.

@@ -58,6 +58,10 @@ class Track:
     def centre(self, step: float | np.ndarray) -> np.ndarray:
         return np.polyval(self.path, np.asarray(step, float)[..., None])
 
+    def near(self, step: float | np.ndarray, spread: float) -> np.ndarray:
+        """(..., T) weights that fall from 1 at `step`, as a bell of this many steps' spread."""
+        return np.exp(-(((np.arange(len(self.times_s)) - step) / spread) ** 2) / 2)
+
     def step(self, time_s: float) -> float:
         return float(np.interp(time_s, self.times_s, np.arange(len(self.times_s))))
 
@@ -190,5 +194,6 @@ def _track(sighting: Sighting, look: Look, px_per_m: float) -> Track:
     path = _fit_path(poses, arc.at(shown_s), steps, px_per_m)
     in_flight = poses.phase[:, Phase.FLIGHT] + 1e-6
     px_per_m *= float(np.exp(np.average(poses.zoom, weights=in_flight)))
-    fresh, (height, width) = np.abs(shown_s - times_s) < 0.55 * step_s, shown[0].pixels.shape[:2]
+    fresh = np.abs(shown_s - times_s) < 0.55 * step_s
+    height, width = shown[0].pixels.shape[:2]
     return Track(times_s, fresh, poses, path, px_per_m, width / height)
