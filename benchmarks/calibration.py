@@ -12,14 +12,14 @@ from london import london_marks
 from recordings import steady_frames
 
 from divescore import Judge
-from divescore.award.coach import Coach, most_telling
 from divescore.rules import parse_dive
-from divescore.simulate.body import Build
-from divescore.simulate.flight import perform
-from divescore.simulate.paint import Look
-from divescore.simulate.technique import Faults
-from divescore.simulate.video import Turn, film_dive, set_up
+from divescore.scoring.award.learned import VenueAward, most_telling
 from divescore.train.recipe import read_scenes
+from divescore.train.simulate.body import Build
+from divescore.train.simulate.flight import perform
+from divescore.train.simulate.paint import Look
+from divescore.train.simulate.technique import Faults
+from divescore.train.simulate.video import Turn, film_dive, set_up
 from divescore.video.writer import write_video
 
 COUNTS, SEEDS, TESTED = (5, 10, 15, 20, 30, 60, 100), 20, 35
@@ -108,7 +108,7 @@ def curves(title, dives, marks):
                 )
             }
             for name, chosen in (("random", pool[:count]), ("suggested", suggested[:count])):
-                coach = Coach([dives[i] for i in chosen], marks[chosen])
+                coach = VenueAward.fit([dives[i] for i in chosen], marks[chosen])
                 said[name] = [
                     award.printed()[0] for award in coach.awards([dives[i] for i in tested])
                 ]

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from divescore.comment.broadcast import contradicts, fingerprint, words_of
+from divescore.scoring.comment.broadcast import contradicts, fingerprint, words_of
 
 
 def _grams(text, length):

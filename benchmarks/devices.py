@@ -15,7 +15,6 @@ from baseline import seconds_a_dive
 from divescore import Judge
 from divescore.network.device import choose_device
 from divescore.network.model import Network
-from divescore.schedule import Crew
 from divescore.video import list_videos
 
 ALLOWED = 0.1
@@ -23,9 +22,9 @@ ALLOWED = 0.1
 
 def timed_rows(paths, device, precision):
     """The rows, and clips a second after start-up."""
-    judge = Judge.load(device="cpu")
-    judge.crew = Crew(Network(judge.weights, device, precision).senses)
-    judge.score(*paths[: judge.crew.cores])
+    judge = Judge.load(device="cpu", cache=False)
+    judge.analyser.network.loaded = Network(judge.weights, device, precision)
+    judge.score(*paths[: judge.analyser.pool.cores])
     start = time.perf_counter()
     return judge.score(*paths), len(paths) / (time.perf_counter() - start)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from divescore.find import Arc, find_sightings
+from divescore.find import Arc, find_proposals
 from divescore.video import Video, list_videos
 
 SETS = ("london-1-2", "london-3-5", "as_published", "ucf", "broadcast", "phone", "no_dive")
@@ -59,7 +59,7 @@ def propose(path: Path) -> tuple[list[Arc], np.ndarray]:
     with Video(path) as video:
         frames = list(video.frames())
     read = time.process_time()
-    arcs = [sighting.arc for sighting in find_sightings(frames)]
+    arcs = [proposal.arc for proposal in find_proposals(frames)]
     return arcs, np.array([frames[-1].time_s, read - began, time.process_time() - read])
 
 

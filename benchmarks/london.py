@@ -11,8 +11,8 @@ from pathlib import Path
 from captions import best_constant, show_captions
 
 from divescore import Judge
-from divescore.comment.commentator import Commentator
-from divescore.evaluate import evaluate, pair_rows
+from divescore.scoring.comment.commentator import Commentator
+from divescore.scoring.evaluate import evaluate, pair_rows
 from divescore.sheet import read_sheet
 from divescore.train.caption import labelled_facts
 from divescore.video import list_videos

@@ -18,10 +18,10 @@ from torch import nn
 from torch.nn.functional import cross_entropy, smooth_l1_loss
 
 from divescore import Judge
-from divescore.award.appearance import CEILING
-from divescore.comment.commentator import clip_features
 from divescore.network.caption import CLIP_WIDTH, Captioner
 from divescore.network.temporal import ATTRIBUTE_SIZES, attribute_classes
+from divescore.scoring.award.appearance import CEILING
+from divescore.scoring.comment.commentator import clip_features
 from divescore.train.caption import BATCH, Script, caption_loss
 from divescore.train.loop import fit
 
@@ -45,7 +45,7 @@ def trained(dives, script, tasks, seed):
     roots = tensor([np.sqrt(CEILING - dive.mark.score) for dive in dives])
     classes = torch.tensor([attribute_classes(d.mark.dive, d.mark.height_m)[:5] for d in dives])
     # The body branch's keypoints, as the leans of trunk, thigh and shin about contact.
-    leans = np.array([dive.evidence.line_deg[:9] for dive in dives])
+    leans = np.array([dive.analysis.evidence.line_deg[:9] for dive in dives])
     leans = tensor(np.nan_to_num((leans - np.nanmean(leans, 0)) / np.nanstd(leans, 0)))
     torch.manual_seed(seed)
     speaker = Captioner(len(script.vocabulary))

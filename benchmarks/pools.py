@@ -12,8 +12,8 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from divescore import Judge
-from divescore.calibrate import cross_validate
-from divescore.venue import Marked
+from divescore.venue.calibrate import cross_validate
+from divescore.venue.store import Marked
 from divescore.video import list_videos
 
 FOUND_WITHIN_S = 0.25

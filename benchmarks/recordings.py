@@ -15,12 +15,12 @@ import numpy as np
 from timing import score
 
 from divescore.rules import listed_dives
-from divescore.simulate.body import Build
-from divescore.simulate.flight import perform
-from divescore.simulate.paint import Look
-from divescore.simulate.technique import Faults
-from divescore.simulate.video import Turn, film, set_up
 from divescore.train.recipe import read_scenes
+from divescore.train.simulate.body import Build
+from divescore.train.simulate.flight import perform
+from divescore.train.simulate.paint import Look
+from divescore.train.simulate.technique import Faults
+from divescore.train.simulate.video import Turn, film, set_up
 from divescore.video import Video, list_videos
 from divescore.video.writer import write_video
 

@@ -13,12 +13,12 @@ import numpy as np
 from divescore import Judge
 from divescore.anatomy import Point
 from divescore.rules import parse_dive
-from divescore.simulate.body import Build
-from divescore.simulate.flight import perform, random_performance
-from divescore.simulate.paint import Look
-from divescore.simulate.technique import Faults
-from divescore.simulate.video import Turn, film_dive, set_up
 from divescore.train.recipe import read_scenes
+from divescore.train.simulate.body import Build
+from divescore.train.simulate.flight import perform, random_performance
+from divescore.train.simulate.paint import Look
+from divescore.train.simulate.technique import Faults
+from divescore.train.simulate.video import Turn, film_dive, set_up
 
 PRACTICE = (("103B", 1), ("203C", 1), ("405C", 3), ("303B", 3), ("105B", 3), ("403C", 1))
 ORDINARY = Faults(entry_deg=5, low=0.3, loose=0.2, knees_deg=5)

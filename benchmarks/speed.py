@@ -8,6 +8,7 @@ import csv
 import shutil
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from recordings import practise, recording
 from timing import run, score
@@ -24,7 +25,7 @@ with av.open(sys.argv[1]) as container:
 API = """
 import sys, time
 from divescore import Judge
-judge = Judge.load()
+judge = Judge.load(cache=False)
 judge.score(sys.argv[1])
 start = time.perf_counter()
 for clip in sys.argv[2:]:
@@ -87,6 +88,14 @@ def long(data, scratch):
         show(f"{LOOPS * LOOP_S // 60} minutes of 1080p30{title}", seconds, megabytes, remark)
 
 
+def again(data, scratch):
+    video, _ = recording(practise, data, scratch, 60)
+    with TemporaryDirectory() as cache:
+        first, second = (score(video, cache=cache) for _ in range(2))
+    show("a simulated hour", *first[:2], f"{len(first[2])} rows")
+    show("  again, from the cache", *second[:2], f"the same rows: {first[2] == second[2]}")
+
+
 def phones(data, scratch):
     source, entries_s = practice(data, scratch)
     for phone in PHONES:
@@ -118,7 +127,7 @@ def commands(data, scratch):
 
 
 def main():
-    parts = {part.__name__: part for part in (folder, cold, long, phones, commands)}
+    parts = {part.__name__: part for part in (folder, cold, long, again, phones, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("scratch", type=Path)

@@ -16,7 +16,7 @@ __all__ = ["DivescoreError", "Judge", "Row", "Status"]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "Judge":  # on first use, because it imports torch
+    if name == "Judge":  # on first use, because the command must start quickly
         from divescore.judge import Judge
 
         return Judge

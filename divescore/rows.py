@@ -53,9 +53,11 @@ class Row:
 
 
 COLUMNS = tuple(column.name for column in fields(Row))
-MEASURED = COLUMNS[COLUMNS.index("rotation") : COLUMNS.index("coach_score")]
 ROTATIONS, SPLASHES = ("short", "vertical", "over"), ("small", "some", "big")
-WORDS = (*ROTATIONS, *SPLASHES)
+
+
+def join_notes(*notes: str) -> str:
+    return "; ".join(dict.fromkeys(filter(None, notes)))
 
 
 def _print(value: str | float | None, column: Field[Any]) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from divescore.rules import parse_dive
-from divescore.simulate.body import Build
-from divescore.simulate.flight import perform
-from divescore.simulate.paint import Look
-from divescore.simulate.technique import Faults
-from divescore.simulate.video import Turn, film_dive, set_up
+from divescore.train.simulate.body import Build
+from divescore.train.simulate.flight import perform
+from divescore.train.simulate.paint import Look
+from divescore.train.simulate.technique import Faults
+from divescore.train.simulate.video import Turn, film_dive, set_up
 
 DIVES = {
     "simulated-1": ("105B", 3, Faults(entry_deg=2, low=0.1, loose=0.05)),

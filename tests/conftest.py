@@ -8,6 +8,14 @@ from pathlib import Path
 import pytest
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Every run starts with an empty cache, and leaves the user's alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DIVESCORE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def footage():
     """The folder of real footage, which may not be redistributed."""
@@ -18,10 +26,11 @@ def footage():
 
 
 @pytest.fixture(scope="session")
-def judge():
+def judge(private_cache):
     from divescore import Judge
 
-    return Judge.load(device="cpu")
+    with Judge.load(device="cpu") as loaded:
+        yield loaded
 
 
 @pytest.fixture(scope="session")
@@ -49,11 +58,11 @@ def stage():
     import numpy as np
 
     from divescore.rules import parse_dive
-    from divescore.simulate.body import Build
-    from divescore.simulate.flight import perform
-    from divescore.simulate.paint import Look
-    from divescore.simulate.technique import Faults
-    from divescore.simulate.video import Turn, set_up
+    from divescore.train.simulate.body import Build
+    from divescore.train.simulate.flight import perform
+    from divescore.train.simulate.paint import Look
+    from divescore.train.simulate.technique import Faults
+    from divescore.train.simulate.video import Turn, set_up
 
     def make(dive="103B", height_m=1, seed=0, camera=None, size=(480, 270), **faults):
         dive = parse_dive(dive) if isinstance(dive, str) else dive

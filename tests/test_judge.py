@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 import pytest
 
+from divescore import DivescoreError
 from divescore.rules import Dive
-from divescore.simulate import flight
-from divescore.simulate.video import film
+from divescore.train.simulate import flight
+from divescore.train.simulate.video import film
 from divescore.video.writer import write_video
 
 
@@ -195,3 +196,32 @@ def test_a_broadcast_that_cuts_in_after_the_take_off_is_scored_without_it(judge,
 def test_a_gymnasts_dismount_is_not_a_dive(judge, footage):
     (row,) = judge.score(footage / "no_dive/v_StillRings_g03_c01.mp4")
     assert row.status == "no_dive"
+
+
+def test_paths_may_be_text_lists_or_generators(judge, examples):
+    videos = sorted(examples.glob("*.mp4"))
+    expected = judge.score(examples)
+    assert judge.score(videos) == judge.score(map(str, videos)) == expected
+    assert list(judge.score_videos(list(map(str, videos)))) == expected
+    assert list(judge.score_videos(str(examples))) == expected
+
+
+def test_a_dive_and_a_height_may_be_typed_as_for_the_command(judge, examples):
+    (row,) = judge.score_videos([examples / "simulated-1.mp4"], dive="103b", height_m="3")
+    assert (row.dive, row.height_m, row.dd) == ("103B", 3, 1.6)
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"dive": 103}, {"height_m": "high"}, {"height_m": 4}, {"commentary": None}]
+)
+def test_a_wrong_argument_gets_our_own_error(judge, examples, arguments):
+    with pytest.raises(DivescoreError):
+        judge.score(examples, **arguments)
+    with pytest.raises(DivescoreError, match="not the path"):
+        judge.score(None)
+
+
+def test_a_dive_is_found_at_the_time_that_a_person_gives(judge, examples):
+    (row,) = judge.score(examples / "simulated-1.mp4")
+    found = judge.analyser.analyse_at(examples / "simulated-1.mp4", row.entry_s - 1)
+    assert found.entry_s == pytest.approx(row.entry_s, abs=0.05)

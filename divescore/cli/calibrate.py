@@ -20,16 +20,14 @@ from divescore.output import Destination, RowWriter
     help="Write a sheet of the N dives most worth marking.",
 )
 @options.output
-@options.model
-@options.device
+@options.judge
 def calibrate(
     paths: tuple[Path, ...],
     sheet: Path | None,
     venue: str | None,
     suggest: int | None,
     output: Path | None,
-    model: str | None,
-    device: str,
+    load_judge: options.LoadJudge,
 ) -> None:
     """Fit a venue to a coach's marks, or suggest which dives to mark.
 
@@ -43,29 +41,31 @@ def calibrate(
     videos = options.find_videos(paths)
     if suggest:
         writer = RowWriter(Destination(output, "csv"), videos)
-        judge = options.load_judge(model, device, venue)
-        from divescore.calibrate import suggest as choose
+        judge = load_judge(venue)
+        from divescore.venue.calibrate import suggest as choose
+        from divescore.venue.store import load_venue
 
+        known = load_venue(venue, judge.analyser.model_id) if venue else None
         with Watch(videos) as watch:
-            rows = choose(judge, videos, suggest, watch.reading)
+            rows = choose(judge.analyser, judge.scorer, known, videos, suggest, watch.reading)
         writer.write(rows)
         exits.say(f"Type your awards for these {len(rows)} dives into the coach_score column.")
     elif venue:
-        _fit(videos, sheet, venue, model, device)
+        _fit(videos, sheet, venue, load_judge)
 
 
-def _fit(videos: list[Path], sheet: Path | None, name: str, model: str | None, device: str) -> None:
+def _fit(videos: list[Path], sheet: Path | None, name: str, load_judge: options.LoadJudge) -> None:
     marks = options.read_marks(sheet, videos) if sheet else {}
 
-    from divescore.calibrate import calibrate as fit
     from divescore.output.calibration import calibration_tables
     from divescore.output.table import render
-    from divescore.venue import load_venue, save_venue, venue_path
+    from divescore.venue.calibrate import calibrate as fit
+    from divescore.venue.store import load_venue, save_venue, venue_path
 
-    judge, path = options.load_judge(model, device, None), venue_path(name)
-    old = load_venue(name, judge.model_id) if path.exists() or not sheet else None
+    judge, path = load_judge(None), venue_path(name)
+    old = load_venue(name, judge.analyser.model_id) if path.exists() or not sheet else None
     with Watch(list(marks) or videos) as watch:
-        result = fit(judge, videos, marks, old, watch.reading)
+        result = fit(judge.analyser, judge.scorer, videos, marks, old, watch.reading)
     save_venue(path, result.venue)
     for reason in result.unused:
         exits.say(f"Not used: {reason}")

@@ -21,8 +21,7 @@ from divescore.rules import Dive
 @options.output
 @options.format
 @options.report
-@options.model
-@options.device
+@options.judge
 def evaluate(
     paths: tuple[Path, ...],
     sheet: Path,
@@ -32,16 +31,15 @@ def evaluate(
     output: Path | None,
     format: str | None,
     report: Path | None,
-    model: str | None,
-    device: str,
+    load_judge: options.LoadJudge,
 ) -> None:
     """Measure agreement with the marks in a sheet.
 
     The videos that the sheet marks are scored without sight of it. Each figure stands beside what
     a trivial guess achieves.
     """
-    from divescore.evaluate import evaluate, is_checkable, pair_rows
     from divescore.output.figures import FigureWriter
+    from divescore.scoring.evaluate import evaluate, is_checkable, pair_rows
 
     options.check_announced(dive, height_m)
     marks = options.read_marks(sheet, options.find_videos(paths))
@@ -50,11 +48,9 @@ def evaluate(
         raise DivescoreError(f"{sheet} gives no score, dive or height for any of these videos")
     writer = FigureWriter(Destination(output, format))
     page = options.open_report(report)
-    judge = options.load_judge(model, device, venue)
+    judge = load_judge(venue)
     with Watch(videos) as watch:
-        examined = judge.examine(
-            videos, dive, height_m, None, watch.reading, illustrated=bool(page)
-        )
+        examined = judge.examine(videos, dive, height_m, None, watch.reading)
         with closing(examined):
             rows = (page.add(judged) if page else judged.row for judged in examined)
             pairs = pair_rows(marks, watch.rows(rows))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +17,11 @@ from divescore.video import list_videos
 
 if TYPE_CHECKING:
     from divescore.judge import Judge
-    from divescore.report import Report
+    from divescore.pages import Report
 
 Decorator = Callable[[Any], Any]
+LoadJudge = Callable[[str | None], "Judge"]
+"""From a venue's name, or None. Call it after every check that can be made without a judge."""
 
 # Unchecked here: a video that cannot be read gets a row, and other files their own message.
 FILE = click.Path(readable=False, path_type=Path)
@@ -65,6 +68,12 @@ device = click.option(
     show_default=True,
     help="Where the network runs.",
 )
+jobs = click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Use this many cores, and not all."
+)
+no_cache = click.option(
+    "--no-cache", is_flag=True, help="Analyse every video afresh, and keep nothing."
+)
 
 
 def sheet(required: bool) -> Decorator:
@@ -97,13 +106,30 @@ def read_marks(path: Path, videos: Sequence[Path]) -> dict[Path, tuple[Mark, ...
 
 
 def open_report(path: Path | None) -> "Report | None":
-    from divescore.report import Report
+    if path is None:
+        return None
+    from divescore.pages import Report
 
-    return None if path is None else Report(path)
+    return Report(path)
 
 
-def load_judge(model: str | None, device: str, venue: str | None) -> "Judge":
-    """Call this after every check that can be made without it: it imports torch."""
-    from divescore.judge import Judge
+def judge(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that make a judge, and passes the command `load_judge` in their place."""
 
-    return Judge.load(model=model, device=device, venue=venue)
+    @model
+    @device
+    @jobs
+    @no_cache
+    @wraps(command)
+    def with_judge(
+        model: str | None, device: str, jobs: int | None, no_cache: bool, **others: Any
+    ) -> None:
+        def load_judge(venue: str | None) -> "Judge":
+            from divescore.judge import Judge
+
+            judge = Judge.load(model, device, venue, jobs=jobs, cache=not no_cache)
+            return click.get_current_context().with_resource(judge)
+
+        command(load_judge=load_judge, **others)
+
+    return with_judge

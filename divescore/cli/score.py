@@ -6,9 +6,9 @@ import click
 
 from divescore.cli import exits, options
 from divescore.cli.progress import Watch
-from divescore.comment import STYLES
 from divescore.output import Destination, RowWriter
 from divescore.rules import Dive
+from divescore.scoring.comment import STYLES
 
 
 @click.command()
@@ -27,8 +27,7 @@ from divescore.rules import Dive
     show_default=True,
     help="A coach's words for what was measured, or a caption in the manner of television.",
 )
-@options.model
-@options.device
+@options.judge
 def score(
     paths: tuple[Path, ...],
     height_m: float | None,
@@ -39,8 +38,7 @@ def score(
     format: str | None,
     report: Path | None,
     commentary: str,
-    model: str | None,
-    device: str,
+    load_judge: options.LoadJudge,
 ) -> None:
     """Score every dive in videos and folders of videos.
 
@@ -52,7 +50,7 @@ def score(
     marks = options.read_marks(sheet, videos) if sheet else None
     writer = RowWriter(Destination(output, format), videos)
     page = options.open_report(report)
-    judge = options.load_judge(model, device, venue)
+    judge = load_judge(venue)
     with Watch(videos) as watch:
         rows = judge.score_videos(
             videos,

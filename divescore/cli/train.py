@@ -56,8 +56,8 @@ def train(
     from rich.console import Console
     from rich.progress import Progress
 
+    from divescore.network.weights import SHIPPED, read_stored
     from divescore.train.recipe import Recipe, read_scenes
-    from divescore.weights import SHIPPED, read_stored
 
     body_from = read_stored(SHIPPED, "model") if keep_body else None
     with Progress(console=Console(stderr=True)) as bar:

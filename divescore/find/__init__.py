@@ -4,7 +4,7 @@
 `parabolas` fits paths to the blobs, `flights` weighs them, and `search` settles which to keep.
 """
 
-from divescore.find.sighting import Arc, Sighting, Still
-from divescore.find.stream import find_sightings
+from divescore.find.proposal import Arc, Proposal, RegisteredFrame
+from divescore.find.stream import find_proposals
 
-__all__ = ["Arc", "Sighting", "Still", "find_sightings"]
+__all__ = ["Arc", "Proposal", "RegisteredFrame", "find_proposals"]

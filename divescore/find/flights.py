@@ -32,7 +32,7 @@ SEQUEL_S, SEQUEL_BODIES = 1.0, 1.8  # a splash or a rebound rises this soon and 
 
 @dataclass(frozen=True)
 class Flight:
-    """A parabola in the pixels of the glimpse at `anchor_s`, read as a falling body."""
+    """A parabola in the pixels of the keyframe at `anchor_s`, read as a falling body."""
 
     path: Parabola
     anchor_s: float

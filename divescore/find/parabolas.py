@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from divescore.anatomy import G
-from divescore.find.shot import Track
+from divescore.find.shot import BlobTable
 
-SEED_STEPS = (2, 5)  # glimpses either way: for a flight cut short, and for a ragged one
+SEED_STEPS = (2, 5)  # keyframes either way: for a flight cut short, and for a ragged one
 REACH_STEPS = (6, 9, 13, 18, 24, 24)  # either way from the seed, in each round of growth
 SEED_EXTENT_M = (0.25, 3.5)  # from a limb to a stretched, smeared body
 MIN_PX_PER_M = 4.0  # a smaller diver leaves no blob
 MAX_SIDEWAYS_M_S = 4.0  # a diver leaves the board at under 2 m/s, but the scale is rough
-SEEDS_PER_GLIMPSE = 3  # of each spacing; the diver is nearly always in the first
+SEEDS_PER_KEYFRAME = 3  # of each spacing; the diver is nearly always in the first
 SEED_BLOBS = 7  # fainter blobs may join a path but not start one
 NEAR_M = 0.55  # a blob's centre strays this far when only half of the body shows
 SMALLEST_BODY_M = 0.8  # a tuck; a blob that seems smaller has been given too large a scale
@@ -31,21 +31,21 @@ class Parabola:
 
     origin_s: float
     terms: np.ndarray  # (3,) complex: the place is terms @ (1, t, t^2), t seconds from origin_s
-    time_s: np.ndarray  # (N,) every glimpse from the first blob to the last
+    time_s: np.ndarray  # (N,) every keyframe from the first blob to the last
     match: np.ndarray  # (N,) from 0, no blob, to 1
     extent: float
     mass: float
-    salience: float  # the blobs' mass, as a share of the strongest in their glimpses
+    salience: float  # the blobs' mass, as a share of the strongest in their keyframes
 
     def at(self, time_s: float | np.ndarray) -> np.ndarray:
         return np.polynomial.polynomial.polyval(time_s - self.origin_s, self.terms)
 
 
-def find_parabolas(track: Track, rows: np.ndarray, slowdown: float) -> list[Parabola]:
+def find_parabolas(track: BlobTable, rows: np.ndarray, slowdown: float) -> list[Parabola]:
     """The best parabola through each of the given rows of a track, where there is one.
 
     `slowdown` need be right only within a factor of two or so. The track should have one
-    glimpse for about each fifteenth of a real second.
+    keyframe for about each fifteenth of a real second.
     """
     seeds = [_seeds(track, rows, steps, slowdown) for steps in SEED_STEPS]
     rows, terms, extent, mass = (np.concatenate(column) for column in zip(*seeds, strict=True))
@@ -87,7 +87,9 @@ def find_parabolas(track: Track, rows: np.ndarray, slowdown: float) -> list[Para
     return list(found.values())
 
 
-def _seeds(track: Track, rows: np.ndarray, steps: int, slowdown: float) -> tuple[np.ndarray, ...]:
+def _seeds(
+    track: BlobTable, rows: np.ndarray, steps: int, slowdown: float
+) -> tuple[np.ndarray, ...]:
     """Rows (S,), terms (S, 3), extents (S,) and masses (S,) of the likeliest blob triples."""
     rows = rows[(rows >= steps) & (rows < len(track.time_s) - steps)]
     before, now, after = track[rows - steps], track[rows], track[rows + steps]
@@ -95,7 +97,7 @@ def _seeds(track: Track, rows: np.ndarray, steps: int, slowdown: float) -> tuple
     on_s = ((after.time_s - now.time_s) / slowdown)[:, None, None, None]
 
     def triples(name: str) -> tuple[np.ndarray, ...]:
-        a, b, c = (getattr(glimpses, name)[:, :SEED_BLOBS] for glimpses in (before, now, after))
+        a, b, c = (getattr(keyframes, name)[:, :SEED_BLOBS] for keyframes in (before, now, after))
         return a[:, :, None, None], b[:, None, :, None], c[:, None, None, :]
 
     a, b, c = triples("centre")
@@ -111,7 +113,7 @@ def _seeds(track: Track, rows: np.ndarray, steps: int, slowdown: float) -> tuple
 
     triple_count = SEED_BLOBS**3
     merit = merit.reshape(len(rows), triple_count)
-    best = np.argpartition(-merit, SEEDS_PER_GLIMPSE, axis=1)[:, :SEEDS_PER_GLIMPSE]
+    best = np.argpartition(-merit, SEEDS_PER_KEYFRAME, axis=1)[:, :SEEDS_PER_KEYFRAME]
     best = (best + triple_count * np.arange(len(rows))[:, None]).ravel()
     best = best[merit.ravel()[best] > 0]
     mass = np.sqrt(lightest * heaviest).ravel()[best]
@@ -133,9 +135,9 @@ def _plausible(terms: np.ndarray, extent: np.ndarray) -> np.ndarray:
 
 
 def _match(
-    near: Track, t: np.ndarray, terms: np.ndarray, extent: np.ndarray, mass: np.ndarray
+    near: BlobTable, t: np.ndarray, terms: np.ndarray, extent: np.ndarray, mass: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(S, T) how well the best blob of each glimpse suits each path, and which blob that is."""
+    """(S, T) how well the best blob of each keyframe suits each path, and which blob that is."""
     reach = NEAR_M * np.minimum(_px_per_m(terms), extent / SMALLEST_BODY_M)[:, None]
     velocity = terms[:, 1:2] + 2 * terms[:, 2:] * t
     speed = abs(velocity) + 1e-9

@@ -33,32 +33,32 @@ class Search:
     def advance(self, *, final: bool) -> list[tuple[Flight, float]]:
         """The newly settled flights with their confidence; all that remain if the shot is over."""
         shot = self._shot
-        for stride in SLOWDOWNS:  # in every nth glimpse, slow motion looks like real time
+        for stride in SLOWDOWNS:  # in every nth keyframe, slow motion looks like real time
             self._open += self._new_flights(stride, final)
         self._settled = [old for old in self._settled if old[0].end_s > shot.end_s - REMEMBER_S]
         weighed = [(flight, confidence(flight, shot)) for flight in self._open]
         self._open, ripe = [], []
-        for flight, sureness in sorted(weighed, key=lambda pair: -_merit(*pair)):
-            if sureness < MIN_CONFIDENCE:
+        for flight, chance in sorted(weighed, key=lambda pair: -_merit(*pair)):
+            if chance < MIN_CONFIDENCE:
                 continue
             # A scrap of a slow dive may settle before the whole is seen, and must not hide it.
-            floor = _merit(flight, sureness) / OVERRULE
+            floor = _merit(flight, chance) / OVERRULE
             better = self._open + [old for old, merit in self._settled if merit > floor]
             if any(rivals(flight, other, shot) for other in better):
                 continue
             if final or shot.end_s > flight.end_s + SETTLE_S * flight.slowdown + LAG_S:
-                self._settled.append((flight, _merit(flight, sureness)))
-                ripe.append((flight, sureness))
+                self._settled.append((flight, _merit(flight, chance)))
+                ripe.append((flight, chance))
             else:
                 self._open.append(flight)
         return ripe
 
     def _new_flights(self, stride: int, final: bool) -> list[Flight]:
-        """Flights seeded in the glimpses that have their full reach on both sides by now."""
+        """Flights seeded in the keyframes that have their full reach on both sides by now."""
         shot, reach = self._shot, REACH_STEPS[-1]
         seeded = shot.index(self._seeded_s[stride])
-        anchor_s = shot.glimpses[seeded].time_s
-        from_s = shot.glimpses[max(seeded - reach * stride, 0)].time_s
+        anchor_s = shot.keyframes[seeded].time_s
+        from_s = shot.keyframes[max(seeded - reach * stride, 0)].time_s
         track = shot.track(from_s, shot.end_s, anchor_s, stride)
         ready_s = math.inf if final else shot.end_s - LAG_S * stride
         rows = np.flatnonzero((track.time_s > self._seeded_s[stride]) & (track.time_s <= ready_s))
@@ -70,6 +70,6 @@ class Search:
         return [f for f in flights if f.strength > MIN_STRENGTH and f.slowdown >= stride]
 
 
-def _merit(flight: Flight, sureness: float) -> float:
+def _merit(flight: Flight, chance: float) -> float:
     """Of two rivals, the one that explains more of the video wins, unless it is doubtful."""
-    return flight.strength * flight.slowdown * sureness
+    return flight.strength * flight.slowdown * chance

@@ -11,8 +11,8 @@ from divescore.find.camera import Similarity, View, register
 from divescore.video import Frame
 from divescore.video.picture import LIT_LEVEL
 
-GLIMPSE_S = 0.058  # motion is measured 15 times a second: a diver has moved, the scene has not
-SPANS = (1, 4, 8)  # glimpses between the views compared: slow motion needs more to show a change
+KEYFRAME_S = 0.058  # motion is measured 15 times a second: a diver has moved, the scene has not
+SPANS = (1, 4, 8)  # keyframes between the views compared: slow motion needs more to show a change
 PAUSE_S = 1.5  # a longer gap between frames is a stopped camera
 # (age, interval) in seconds. Only slow motion needs old frames, and it needs fewer of them.
 KEPT_FRAMES = ((7.5, 0.0), (16.0, 0.13), (45.0, 0.4))
@@ -22,7 +22,7 @@ _NO_BLOBS = np.zeros(MAX_BLOBS, BLOB)
 
 
 @dataclass
-class Glimpse:
+class KeyFrame:
     """A frame in which motion was measured, in the pixels of its View."""
 
     number: int
@@ -32,16 +32,16 @@ class Glimpse:
 
 
 @dataclass(frozen=True)
-class Track:
-    """T glimpses of K blobs each, in the coordinates of one of them."""
+class BlobTable:
+    """T keyframes of K blobs each, in the coordinates of one of them."""
 
     time_s: np.ndarray  # (T,)
     centre: np.ndarray  # (T, K) complex
     extent: np.ndarray  # (T, K)
     mass: np.ndarray  # (T, K), 0 where there is no blob
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Track":
-        return Track(self.time_s[rows], self.centre[rows], self.extent[rows], self.mass[rows])
+    def __getitem__(self, rows: slice | np.ndarray) -> "BlobTable":
+        return BlobTable(self.time_s[rows], self.centre[rows], self.extent[rows], self.mass[rows])
 
 
 class Shot:
@@ -53,24 +53,24 @@ class Shot:
         self.follows_cut = previous is not None and bool(previous.pixels.mean() > LIT_LEVEL)
         self.to_frame = view.to_frame
         self.frames = [first]
-        self.glimpses = [Glimpse(0, first.time_s, Similarity())]
+        self.keyframes = [KeyFrame(0, first.time_s, Similarity())]
         self._views = deque([view], maxlen=2 * SPANS[-1] + 1)
 
     @property
     def end_s(self) -> float:
-        return self.glimpses[-1].time_s
+        return self.keyframes[-1].time_s
 
     def add(self, frame: Frame) -> bool:
         """Take the next frame, or return False if it belongs to another shot."""
-        last = self.glimpses[-1]
-        if frame.time_s - last.time_s >= GLIMPSE_S:
+        last = self.keyframes[-1]
+        if frame.time_s - last.time_s >= KEYFRAME_S:
             view = View(frame.pixels)
             step = register(view, self._views[-1], last.to_previous)
             if step is None or frame.time_s - last.time_s > PAUSE_S:
-                # Frames since the last glimpse may lie on either side of the cut.
+                # Frames since the last keyframe may lie on either side of the cut.
                 self.frames = [kept for kept in self.frames if kept.time_s <= last.time_s]
                 return False
-            self.glimpses.append(Glimpse(last.number + 1, frame.time_s, step))
+            self.keyframes.append(KeyFrame(last.number + 1, frame.time_s, step))
             self._views.append(view)
             self._measure()
         elif frame.pixels.shape != self.frames[-1].pixels.shape:
@@ -80,7 +80,7 @@ class Shot:
 
     def forget(self) -> None:
         """Thin out the older frames, and drop what is too old for any dive."""
-        del self.glimpses[: self.index(self.end_s - KEPT_FRAMES[-1][0])]
+        del self.keyframes[: self.index(self.end_s - KEPT_FRAMES[-1][0])]
         slots: dict[tuple[float, float], Frame] = {}
         for frame in self.frames:
             for age_s, interval_s in KEPT_FRAMES:
@@ -91,16 +91,16 @@ class Shot:
         self.frames = list(slots.values())
 
     def index(self, time_s: float) -> int:
-        """The first glimpse at or after a time, or else the last."""
-        return min(bisect_left(self.glimpses, time_s, key=_time_s), len(self.glimpses) - 1)
+        """The first keyframe at or after a time, or else the last."""
+        return min(bisect_left(self.keyframes, time_s, key=_time_s), len(self.keyframes) - 1)
 
     def poses(self, anchor_s: float) -> tuple[np.ndarray, np.ndarray]:
-        """(T,) gains and shifts that carry each glimpse's pixels to those of the one at a time.
+        """(T,) gains and shifts that carry each keyframe's pixels to those of the one at a time.
 
         They are composed afresh from the steps, so that no drift builds up over an hour.
         """
         steps = np.array(
-            [(g.to_previous.gain, g.to_previous.shift) for g in self.glimpses], complex
+            [(g.to_previous.gain, g.to_previous.shift) for g in self.keyframes], complex
         )
         gain = np.cumprod(steps[:, 0])
         shift = np.cumsum(gain / steps[:, 0] * steps[:, 1])
@@ -108,44 +108,44 @@ class Shot:
         return gain / gain[anchor], (shift - shift[anchor]) / gain[anchor]
 
     def carry(self, from_s: float, to_s: float) -> Similarity:
-        """The map from the pixels of the glimpse at one time to those of the one at another."""
+        """The map from the pixels of the keyframe at one time to those of the one at another."""
         first, last = sorted((self.index(from_s), self.index(to_s)))
         back = Similarity()
-        for glimpse in self.glimpses[first + 1 : last + 1]:
-            back = back @ glimpse.to_previous
+        for keyframe in self.keyframes[first + 1 : last + 1]:
+            back = back @ keyframe.to_previous
         return back if from_s > to_s else back.inverse()
 
-    def track(self, from_s: float, to_s: float, anchor_s: float, stride: int = 1) -> Track:
-        """The blobs of every nth glimpse between two times, in the pixels of one at `anchor_s`."""
+    def track(self, from_s: float, to_s: float, anchor_s: float, stride: int = 1) -> BlobTable:
+        """The blobs of every nth keyframe between two times, in the pixels of one at `anchor_s`."""
         first = self.index(from_s)
-        first += -self.glimpses[first].number % stride
-        rows = slice(first, bisect_right(self.glimpses, to_s, key=_time_s), stride)
+        first += -self.keyframes[first].number % stride
+        rows = slice(first, bisect_right(self.keyframes, to_s, key=_time_s), stride)
         gain, shift = (part[rows, None] for part in self.poses(anchor_s))
-        glimpses = self.glimpses[rows]
+        keyframes = self.keyframes[rows]
         span = max(span for span in SPANS if stride % span == 0)
-        tables = [glimpse.blobs.get(span, _NO_BLOBS) for glimpse in glimpses]
+        tables = [keyframe.blobs.get(span, _NO_BLOBS) for keyframe in keyframes]
         blobs = np.array(tables, BLOB).reshape(-1, MAX_BLOBS)
-        return Track(
-            np.array([glimpse.time_s for glimpse in glimpses]),
+        return BlobTable(
+            np.array([keyframe.time_s for keyframe in keyframes]),
             gain * blobs["centre"] + shift,
             abs(gain) * blobs["extent"],
             abs(gain) ** 2 * blobs["mass"],
         )
 
     def _measure(self) -> None:
-        """Find the blobs of the glimpses that now have a view on both sides."""
+        """Find the blobs of the keyframes that now have a view on both sides."""
         for span in SPANS:
-            if len(self._views) > 2 * span and self.glimpses[-1].number % span == 0:
-                self.glimpses[-1 - span].blobs[span] = self._blobs(span)
+            if len(self._views) > 2 * span and self.keyframes[-1].number % span == 0:
+                self.keyframes[-1 - span].blobs[span] = self._blobs(span)
 
     def _blobs(self, span: int) -> np.ndarray:
-        now_s = self.glimpses[-1 - span].time_s
+        now_s = self.keyframes[-1 - span].time_s
         before, after = (
-            (self._views[index], self.carry(now_s, self.glimpses[index].time_s))
+            (self._views[index], self.carry(now_s, self.keyframes[index].time_s))
             for index in (-1 - 2 * span, -1)
         )
         return find_blobs(self._views[-1 - span], before, after)
 
 
-def _time_s(glimpse: Glimpse) -> float:
-    return glimpse.time_s
+def _time_s(keyframe: KeyFrame) -> float:
+    return keyframe.time_s

@@ -5,6 +5,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
+from torchvision.models.resnet import BasicBlock, conv1x1, resnet18
 
 from divescore.errors import DivescoreError
 from divescore.network.hub import fetch
@@ -14,26 +15,10 @@ REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 IMAGENET_MEAN, IMAGENET_SD = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
 
 
-class Block(nn.Module):
-    """A residual block under the checkpoint's names. Importing torchvision's costs a second."""
-
-    def __init__(self, before: int, after: int) -> None:
-        super().__init__()
-        stride = 1 if before == after else 2
-        self.conv1 = nn.Conv2d(before, after, 3, stride, 1, bias=False)
-        self.bn1 = nn.BatchNorm2d(after)
-        self.conv2 = nn.Conv2d(after, after, 3, 1, 1, bias=False)
-        self.bn2 = nn.BatchNorm2d(after)
-        shortcut = [nn.Conv2d(before, after, 1, stride, bias=False), nn.BatchNorm2d(after)]
-        self.downsample = nn.Sequential(*shortcut if stride > 1 else [])
-
-    def forward(self, features: Tensor) -> Tensor:
-        inner = self.bn1(self.conv1(features)).relu_()
-        return self.bn2(self.conv2(inner)).add_(self.downsample(features)).relu_()
-
-
 def layer(before: int, after: int) -> nn.Sequential:
-    return nn.Sequential(Block(before, after), Block(after, after))
+    """A ResNet layer of any width, which halves the size of its maps."""
+    shortcut = nn.Sequential(conv1x1(before, after, 2), nn.BatchNorm2d(after))
+    return nn.Sequential(BasicBlock(before, after, 2, shortcut), BasicBlock(after, after))
 
 
 def fold_batch_norms(module: nn.Module) -> None:
@@ -47,7 +32,7 @@ def fold_batch_norms(module: nn.Module) -> None:
 
 
 def pretrained_tensors() -> dict[str, Tensor]:
-    path = fetch(REPOSITORY, "model.safetensors", REVISION)
+    path = fetch(REPOSITORY, "model.safetensors", REVISION, public=True)
     try:
         return load_file(path)
     except (OSError, SafetensorError) as error:
@@ -58,11 +43,11 @@ def pretrained_tensors() -> dict[str, Tensor]:
 class Backbone(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.conv1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False)
-        self.bn1 = nn.BatchNorm2d(64)
-        self.layer1, self.layer2, self.layer3 = layer(64, 64), layer(64, 128), layer(128, 256)
-        tensors = pretrained_tensors()
-        self.load_state_dict({name: tensors[name] for name in self.state_dict()})
+        with torch.device("meta"):  # no time is spent on values that are about to be replaced
+            resnet = resnet18()
+        resnet.load_state_dict(pretrained_tensors(), assign=True)
+        self.conv1, self.bn1, self.maxpool = resnet.conv1, resnet.bn1, resnet.maxpool
+        self.layer1, self.layer2, self.layer3 = resnet.layer1, resnet.layer2, resnet.layer3
         fold_batch_norms(self)
         self.requires_grad_(False)
 
@@ -70,7 +55,7 @@ class Backbone(nn.Module):
         """(N, H, W, 3+) uint8 crops to the (N, 64, H/4, W/4) features that both branches share."""
         mean, sd = torch.tensor([IMAGENET_MEAN, IMAGENET_SD], device=crops.device)
         pictures = ((crops[..., :3] - mean) / sd).permute(0, 3, 1, 2)
-        pooled = nn.functional.max_pool2d(self.bn1(self.conv1(pictures)), 3, 2, 1)
+        pooled = self.maxpool(self.bn1(self.conv1(pictures)))
         return self.layer1[0](pooled.relu_())
 
     def appearance(self, stem: Tensor) -> tuple[Tensor, Tensor]:

@@ -115,11 +115,11 @@ def read_poses(heads: BodyHeads, pair_logits: Tensor) -> Poses:
     maps = heads.maps.flatten(2).softmax(2)
     x, y = cells.T[:, None, None] - cells.T[:, maps.argmax(2), None]
     near = maps * (x * x + y * y <= PEAK_RADIUS_PX**2)
-    sureness = near.sum(2)
+    confidence = near.sum(2)
     classes = (heads.visibility, heads.phase, heads.torso, heads.facing, heads.board_side)
     tensors: tuple[Tensor, ...] = (
-        near @ cells / sureness[..., None],
-        sureness,
+        near @ cells / confidence[..., None],
+        confidence,
         *(logits.softmax(-1) for logits in classes),
         heads.flexion * FLEXION_UNIT_DEG,
         heads.zoom[:, 0],

@@ -1,29 +1,50 @@
 """Files from the Hugging Face hub. They are fetched once, and nothing is ever sent."""
 
+import os
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.utils import logging
-
 from divescore.errors import DivescoreError
-from divescore.weights import SHIPPED
+from divescore.network.weights import SHIPPED
 
 
-def fetch(repository: str, name: str, revision: str | None = None) -> Path:
-    verbosity = logging.get_verbosity()
+def fetch(repository: str, name: str, revision: str | None = None, public: bool = False) -> Path:
+    """The user's token goes only to a repository that they named, which may be their own."""
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils import logging
+
+    cached = revision and try_to_load_from_cache(repository, name, revision=revision)
+    if isinstance(cached, str):
+        return Path(cached)
+    settings = ("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_SYMLINKS_WARNING")
+    before, verbosity = (
+        {name: getattr(constants, name) for name in settings},
+        logging.get_verbosity(),
+    )
+    vars(constants).update(dict.fromkeys(settings, True))
     logging.set_verbosity_error()  # it warns of every retry
     try:
-        cached = revision and try_to_load_from_cache(repository, name, revision=revision)
-        if isinstance(cached, str):
-            return Path(cached)
-        return Path(hf_hub_download(repository, name, revision=revision))
+        token = False if public else None
+        return Path(hf_hub_download(repository, name, revision=revision, token=token))
     except Exception as error:  # the hub lets its HTTP library's own errors through
-        raise DivescoreError(
-            f"cannot download {repository} from huggingface.co ({type(error).__name__}): "
-            "the first run needs the internet, and later ones do not"
-        ) from error
+        raise DivescoreError(f"cannot download {repository}: {_cause(error, name)}") from error
     finally:
+        vars(constants).update(before)
         logging.set_verbosity(verbosity)
+
+
+def _cause(error: Exception, name: str) -> str:
+    from huggingface_hub import constants, errors
+
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return "Hugging Face has no such repository, or it is private"
+    if isinstance(error, errors.RemoteEntryNotFoundError | errors.RevisionNotFoundError):
+        return f"it holds no {name}"
+    if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError):
+        return f"{constants.HF_HUB_CACHE} cannot be written ({os.strerror(error.errno)})"
+    refusal = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
+    if isinstance(refusal, errors.HfHubHTTPError):
+        return f"Hugging Face answered {refusal.response.status_code}: try again later"
+    return "the first run needs the internet, and later ones do not"
 
 
 def find_model(name: str | Path | None) -> Path:

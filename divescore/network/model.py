@@ -1,18 +1,18 @@
-"""The whole network on its device, behind `Senses` that any thread may call."""
+"""The whole network on its device, behind `Model` that any thread may call."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from divescore.network import Senses
+from divescore.network import Model
 from divescore.network.backbone import Backbone, fold_batch_norms
 from divescore.network.batcher import Batcher
 from divescore.network.body import BodyBranch, pair_head, read_poses
 from divescore.network.device import Feeder, fast_precision, place
 from divescore.network.poses import Poses
 from divescore.network.reading import Reading
-from divescore.network.temporal import Committee, Temporal, pad
-from divescore.weights import Stored
+from divescore.network.temporal import Ensemble, Temporal, pad
+from divescore.network.weights import Stored
 
 POOLING_SPREAD = 0.22  # of the crop: features count most at its middle, where the subject is
 
@@ -49,7 +49,7 @@ class Network:
         self.device, self.precision = device, precision or fast_precision(device)
         self._backbone, self._body = Backbone(), BodyBranch()
         members = {name.split(".")[0] for name in weights.under("temporal")}
-        self._pair, self._temporal = pair_head(), Committee(Temporal() for _ in members)
+        self._pair, self._temporal = pair_head(), Ensemble(Temporal() for _ in members)
         trained = {"body": self._body, "pair": self._pair, "temporal": self._temporal}
         for part, module in trained.items():
             restore(module, weights.under(part))
@@ -59,10 +59,10 @@ class Network:
         place(self._body, device)
         self._feed = Feeder(device)
         # Cores do best each on its own dive; a GPU does best on everything at once.
-        self.senses = (
-            Senses(self._look, self._describe, self._read)
+        self.model = (
+            Model(self._pose, self._describe, self._temporal_heads)
             if device.type == "cpu"
-            else Senses(Batcher(self._look), Batcher(self._describe), self._read)
+            else Model(Batcher(self._pose), Batcher(self._describe), self._temporal_heads)
         )
 
     def _quickly(self) -> torch.autocast:
@@ -70,7 +70,7 @@ class Network:
         return torch.autocast(self.device.type, self.precision if halved else None, halved)
 
     @torch.inference_mode()
-    def _look(self, crops: np.ndarray) -> Poses:
+    def _pose(self, crops: np.ndarray) -> Poses:
         def run(chunk: Tensor) -> Poses:
             with self._quickly():
                 maps = self._body.encode(self._backbone.stem(chunk), chunk)
@@ -92,6 +92,6 @@ class Network:
         return torch.cat(self._feed(run, pictures)).cpu().numpy()
 
     @torch.inference_mode()
-    def _read(self, signals: np.ndarray) -> Reading:
+    def _temporal_heads(self, signals: np.ndarray) -> Reading:
         takeoff, entry, kind, table = (chances[0] for chances in self._temporal(*pad([signals])))
         return Reading(_moment(takeoff), _moment(entry), kind.numpy(), table.double().numpy())

@@ -10,7 +10,7 @@ class Poses:
     """One entry for each of N frames. Classes are given as probabilities."""
 
     points: np.ndarray  # (N, 8, 2) pixels, by `Point`
-    sureness: np.ndarray  # (N, 8) share of each map that lies at its peak
+    confidence: np.ndarray  # (N, 8) share of each map that lies at its peak
     visibility: np.ndarray  # (N, 8, 4)
     phase: np.ndarray  # (N, 5)
     torso: np.ndarray  # (N, 36) clockwise from upright
@@ -29,6 +29,6 @@ class Poses:
 
 
 def circular_mean(probabilities: np.ndarray, harmonic: int = 1) -> np.ndarray:
-    """(..., bins) to (...) complex: its angle is the mean angle, and its length the sureness."""
+    """(..., bins) to (...) complex: its angle is the mean angle, and its length the confidence."""
     bins = probabilities.shape[-1]
     return probabilities @ np.exp(2j * np.pi * harmonic * np.arange(bins) / bins)

@@ -102,7 +102,7 @@ class Temporal(nn.Module):
         return TemporalHeads(takeoff, entry, kind.log_softmax(1), attributes, table.log_softmax(1))
 
 
-class Committee(nn.ModuleList):
+class Ensemble(nn.ModuleList):
     """Networks taught differently, whose chances are averaged.
 
     Each alone is too sure of itself on real footage. Their disagreement turns a guess into a blank.

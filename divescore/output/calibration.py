@@ -10,7 +10,7 @@ from rich.text import Text
 from divescore.output.table import clock, printable
 
 if TYPE_CHECKING:
-    from divescore.calibrate import Check
+    from divescore.venue.calibrate import Check
 
 DISPUTED = 5
 

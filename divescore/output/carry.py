@@ -7,20 +7,19 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from divescore.comment.coach import is_coachs
 from divescore.errors import DivescoreError
-from divescore.notes import Note, join_notes, typed_into
-from divescore.rows import COLUMNS, Row
+from divescore.rows import COLUMNS, Row, join_notes
 from divescore.rules import parse_dive
 from divescore.sheet import cells
 from divescore.sheet.columns import COACH_COLUMNS, is_own, key
 from divescore.sheet.grid import read_grid
 from divescore.sheet.matching import match_files, match_times
-from divescore.sheet.retyped import retyped_dive, retyped_height, retyped_score, scribbled
+from divescore.sheet.retyped import retyped_dive, retyped_height, retyped_score
 
 TYPED_COLUMNS = ("diver", *COACH_COLUMNS)
 # Two runs agree on an entry far better than this, and two dives are further apart.
 SAME_DIVE_S = 1.0
+KEPT = "kept from an earlier run for its typed cells"
 
 
 @dataclass(frozen=True)
@@ -38,17 +37,9 @@ class OldRow:
         return typed | ({"coach_dive": self.known["dive"]} if retyped_dive(self.known) else {})
 
     @property
-    def remarks(self) -> str:
-        """The words that a person typed among divescore's."""
-        note = typed_into(self.known.get("note", ""))
-        commentary = self.known.get("commentary", "")
-        ours = is_coachs(commentary) or (commentary[0], commentary[-1]) == ("“", "”")
-        return join_notes(note, "" if ours else commentary, *scribbled(self.known))
-
-    @property
     def precious(self) -> bool:
         """Whether a person typed in it, or added it: divescore names a file in every row."""
-        return bool(self.typed or self.remarks or any(self.added) or not self.known["file"])
+        return bool(self.typed or any(self.added) or not self.known["file"])
 
     @property
     def entry_s(self) -> float | None:
@@ -110,7 +101,7 @@ class OldCsv:
                 yield (*_with_typed(row, old).values(), *old.added)
         for old in left.values():
             if old.precious:
-                note = _add_note(old.known.get("note", ""), Note.KEPT)
+                note = _add_note(old.known.get("note", ""), KEPT)
                 kept = old.known | {"note": note}
                 yield (*(kept.get(name, "") for name in COLUMNS), *old.added)
 
@@ -131,11 +122,8 @@ def _with_typed(row: Row, old: OldRow) -> dict[str, str]:
     printed = row.cells()
     for name, text in old.typed.items():
         if not _same(printed[name], text):
-            printed["note"] = _add_note(
-                printed["note"], Note.SHEET_DIFFERS.format(name, printed[name])
-            )
+            printed["note"] = _add_note(printed["note"], f"the sheet has {name} {printed[name]}")
         printed[name] = text
-    printed["note"] = _add_note(printed["note"], old.remarks)
     return printed
 
 

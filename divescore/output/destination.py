@@ -3,7 +3,6 @@
 import codecs
 import json
 import os
-import shutil
 import stat
 import sys
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from typing import IO
 from rich.console import Console
 
 from divescore.errors import DivescoreError
+from divescore.files import replacing
 from divescore.video.files import VIDEO_SUFFIXES
 
 FILE_TABLE_WIDTH = 120
@@ -92,16 +92,8 @@ class Destination:
                 stream.close()
 
     def _replace(self, target: Path, text: str) -> None:
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-        with self._writing():
-            try:
-                with draft.open("wb") as stream:
-                    self._put(stream, text)
-                    os.fsync(stream.fileno())
-                shutil.copymode(target, draft)
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+        with self._writing(), replacing(target) as draft, draft.open("wb") as stream:
+            self._put(stream, text)
 
     def _put(self, stream: IO[bytes], text: str) -> None:
         # Excel needs the byte-order mark to read accents; a program reading a pipe trips on it.

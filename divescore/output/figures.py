@@ -2,10 +2,10 @@
 
 from rich.table import Table
 
-from divescore.evaluate import Evaluation, Figure
 from divescore.output.destination import Destination
 from divescore.output.formats import csv_line, json_line
 from divescore.output.table import render
+from divescore.scoring.evaluate import Evaluation, Figure
 
 COLUMNS = ("figure", "value", "low", "high", "guess", "dives")
 DECIMALS = 3

@@ -1,11 +1,9 @@
 """Telling when a person has typed over one of divescore's guesses in its own CSV."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from divescore.errors import DivescoreError
-from divescore.notes import Note
-from divescore.rows import MEASURED, WORDS
 from divescore.rules import HEIGHTS_M, dd, parse_dive, total
 from divescore.sheet.cells import height_m, number
 
@@ -42,7 +40,7 @@ def retyped_height(cells: Mapping[str, str]) -> bool:
     """Whether `height_m` stands where divescore asked for it, or beside another board's DD."""
     if not cells.get("height_m") or cells.get("coach_height_m"):
         return False
-    if Note.UNCLEAR_HEIGHT in cells.get("note", "") or cells.get("score") == "":
+    if "give --height" in cells.get("note", "") or cells.get("score") == "":
         return True
     try:
         dive, printed = parse_dive(cells.get("dive", "")), number(cells.get("dd", ""))
@@ -52,13 +50,6 @@ def retyped_height(cells: Mapping[str, str]) -> bool:
         )
     except DivescoreError:
         return False
-
-
-def scribbled(cells: Mapping[str, str]) -> Iterator[str]:
-    """Words typed where divescore puts a measurement, or one of a few words of its own."""
-    for name in MEASURED:
-        if re.search(r"[^\W\d]", text := cells.get(name, "")) and text not in WORDS:
-            yield f"{name}: {text}"
 
 
 def _plain(name: str) -> str:

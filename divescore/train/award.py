@@ -7,16 +7,23 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from divescore.award.appearance import CEILING, AwardHead, balance, cues, line_kernel, strangeness
-from divescore.award.assess import Heads, corrected
-from divescore.award.geometry import deduct, filled
-from divescore.award.line import KINDS, VERTICAL_WITHIN_DEG, LineHead, entry_kind
-from divescore.recognise import Recognition
+from divescore.analyse.analysis import Evidence
 from divescore.rows import ROTATIONS
 from divescore.rules import Dive
+from divescore.scoring.award.appearance import (
+    CEILING,
+    AwardHead,
+    balance,
+    cues,
+    line_kernel,
+    novelty,
+)
+from divescore.scoring.award.assess import Heads, corrected
+from divescore.scoring.award.geometry import deduct, filled
+from divescore.scoring.award.line import KINDS, VERTICAL_WITHIN_DEG, LineHead, entry_kind
+from divescore.scoring.recognise import Recognition
 from divescore.sheet import Mark
-from divescore.study import Evidence
-from divescore.train.alter import COPIES
+from divescore.train.augment import COPIES
 
 SCENE_COMPONENTS = 48
 SCENE_COPIES = 3  # the dive and its nearer copies show what counts as the same venue
@@ -126,7 +133,7 @@ def _unfitted(dives: Sequence[Graded], all_cues: np.ndarray, lines: np.ndarray) 
         pulls=nothing,
         reach=nothing,
         scene_axes=_axes(scenes),
-        scene_reach=np.quantile(strangeness(scenes[aside], _axes(scenes[~aside])), 0.99),
+        scene_reach=np.quantile(novelty(scenes[aside], _axes(scenes[~aside])), 0.99),
         heights_m=np.unique([dive.height_m for dive in dives]),
     )
 

@@ -13,10 +13,10 @@ from divescore.anatomy import Phase, Visibility
 from divescore.network.backbone import Backbone, pretrained_tensors
 from divescore.network.body import FLEXION_UNIT_DEG, BodyBranch, BodyHeads, map_cells_px
 from divescore.network.device import place
-from divescore.simulate.crops import Sample, draw_sample
-from divescore.simulate.crowd import draw_crowd
-from divescore.simulate.flight import random_performance
 from divescore.train.loop import Report, fit
+from divescore.train.simulate.crops import CropSample, draw_crop
+from divescore.train.simulate.crowd import draw_crowd
+from divescore.train.simulate.flight import random_performance
 
 BATCH = 32
 PERFORMANCES = 3000  # each is seen from a new camera, in a new suit, every time
@@ -42,7 +42,7 @@ def _mean_where(losses: Tensor, wanted: Tensor) -> Tensor:
     return (losses * wanted).sum() / wanted.sum().clamp(min=1)
 
 
-def body_losses(heads: BodyHeads, samples: Sequence[Sample]) -> dict[str, Tensor]:
+def body_losses(heads: BodyHeads, samples: Sequence[CropSample]) -> dict[str, Tensor]:
     def gather(values: Sequence[object]) -> Tensor:
         array = np.array(values)
         kind = torch.float32 if array.dtype.kind == "f" else torch.int64
@@ -96,10 +96,10 @@ def train_body(
     performances = [random_performance(dives) for _ in range(min(PERFORMANCES, steps * BATCH))]
 
     @lru_cache(maxsize=2 * REUSE_STEPS + 2)
-    def drawn(step: int) -> list[Sample]:
+    def drawn(step: int) -> list[CropSample]:
         rng = np.random.default_rng([seed, step, BATCH])
         chosen = rng.integers(len(performances), size=BATCH // 2)
-        return [draw_sample(performances[index], scenes, rng) for index in chosen]
+        return [draw_crop(performances[index], scenes, rng) for index in chosen]
 
     def losses(step: int, _: np.random.Generator) -> dict[str, Tensor]:
         samples = drawn(step) + [sample.mirrored() for sample in drawn(step + REUSE_STEPS)]

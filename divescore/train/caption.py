@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from divescore.award.assess import Assessment
-from divescore.comment.broadcast import Facts, fingerprint, words_of
-from divescore.comment.commentator import Commentator, clip_features, encode, facts_of
 from divescore.network.caption import END, MOST_WORDS, RARE, Captioner
+from divescore.scoring.award.assess import Assessment
+from divescore.scoring.comment.broadcast import Facts, fingerprint, words_of
+from divescore.scoring.comment.commentator import Commentator, clip_features, encode, facts_of
 from divescore.sheet import Mark
 from divescore.train.loop import Report, fit
 

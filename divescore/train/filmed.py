@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from divescore.anatomy import Point
-from divescore.find import Arc, Sighting, Still
-from divescore.follow import follow
-from divescore.network import Look
+from divescore.find import Arc, Proposal, RegisteredFrame
+from divescore.network import PoseModel
 from divescore.network.reading import Kind
-from divescore.simulate import paint
-from divescore.simulate.flight import random_performance
-from divescore.simulate.tracks import Lesson
-from divescore.simulate.video import Shoot, Turn, film, set_up
+from divescore.track.follow import track_diver
+from divescore.train.simulate import paint
+from divescore.train.simulate.flight import random_performance
+from divescore.train.simulate.tracks import TrackSample
+from divescore.train.simulate.video import Shoot, Turn, film, set_up
 
 AROUND_S = 0.4  # filmed before take-off and after entry
 TWISTER_TRIES = 2  # twists are the hardest thing to read, so they are drawn more often
@@ -42,9 +42,9 @@ def _proposal(shoot: Shoot, turn: Turn, rng: np.random.Generator) -> Arc:
     )
 
 
-def film_lesson(
-    scenes: Sequence[np.ndarray], look: Look, rng: np.random.Generator
-) -> Lesson | None:
+def film_track(
+    scenes: Sequence[np.ndarray], pose: PoseModel, rng: np.random.Generator
+) -> TrackSample | None:
     for _ in range(TWISTER_TRIES):
         performance = random_performance(rng)
         if performance.dive.half_twists:
@@ -63,13 +63,13 @@ def film_lesson(
     times_s = np.arange(
         turn.takeoff_s - AROUND_S + rng.random() / rate, turn.entry_s + AROUND_S, 1 / rate
     )
-    quality, stills = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(20, 90))], []
+    quality, registered = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(20, 90))], []
     for time_s, frame in zip(times_s, film(shoot, [turn], times_s), strict=True):
         compressed = cv2.imdecode(cv2.imencode(".jpg", frame, quality)[1], cv2.IMREAD_COLOR)
-        stills.append(Still(time_s, np.asarray(compressed), np.eye(2, 3)))
-    followed = follow(Sighting(_proposal(shoot, turn, rng), tuple(stills)), look)
+        registered.append(RegisteredFrame(time_s, np.asarray(compressed), np.eye(2, 3)))
+    followed = track_diver(Proposal(_proposal(shoot, turn, rng), tuple(registered)), pose)
     if followed is None or followed[0].arc.slowdown != 1:
         return None
     track = followed[1]
     moments = track.step(turn.takeoff_s), track.step(turn.entry_s)
-    return Lesson(track, Kind.DIVE, *moments, performance.dive, performance.height_m)
+    return TrackSample(track, Kind.DIVE, *moments, performance.dive, performance.height_m)

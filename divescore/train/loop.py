@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 from torch import Tensor, nn
+
+from divescore.files import write_whole
 
 CHECKPOINT_STEPS = 100
 WARM_UP_SHARE, COOL_DOWN_SHARE = 0.03, 0.6
@@ -20,13 +22,11 @@ def _save(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, step: 
     for index, state in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser.{index}.{name}": value for name, value in state.items()}
     tensors["step"] = torch.tensor(step)
-    partial = path.with_suffix(".partial")
-    save_file({name: value.contiguous() for name, value in tensors.items()}, partial)
-    partial.replace(path)
+    write_whole(path, save({name: value.contiguous() for name, value in tensors.items()}))
 
 
 def _restore(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> int:
-    tensors = load_file(path)
+    tensors = load(path.read_bytes())  # not mapped, or Windows could not replace it
     model.load_state_dict({name: tensors[f"model.{name}"] for name in model.state_dict()})
     saved = optimiser.state_dict()
     for key, value in tensors.items():

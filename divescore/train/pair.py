@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from divescore.anatomy import Phase
 from divescore.network.backbone import Backbone
 from divescore.network.body import BodyBranch, pair_head
-from divescore.simulate.crops import draw_sample
-from divescore.simulate.flight import random_performance
 from divescore.train.loop import Report, fit
+from divescore.train.simulate.crops import draw_crop
+from divescore.train.simulate.flight import random_performance
 
 BATCH, PASSES = 128, 12
 CROPS_A_DIVE = 8
@@ -34,7 +34,7 @@ def train_pair(
     while len(pairs) < max(crops, CROPS_A_DIVE):
         performance = random_performance(rng)
         drawn = [
-            (pair, draw_sample(performance, scenes, rng, pair))
+            (pair, draw_crop(performance, scenes, rng, pair))
             for pair in [False, True] * CROPS_A_DIVE
         ]
         flying = [

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -11,18 +12,20 @@ from typing import Any
 import cv2
 import numpy as np
 
-from divescore.award.assess import Heads, assess
+from divescore.analyse.analyser import Analyser
 from divescore.errors import DivescoreError
-from divescore.network import Senses, backbone
+from divescore.network import backbone
 from divescore.network.device import choose_device, place
-from divescore.network.model import Network, export
-from divescore.network.temporal import Committee, Temporal
+from divescore.network.model import export
+from divescore.network.temporal import Ensemble, Temporal
+from divescore.network.weights import Stored, write_stored
+from divescore.scoring.award.assess import Heads, assess
 from divescore.sheet import Mark
 from divescore.train.award import Graded, fit_heads
 from divescore.train.body import train_body
 from divescore.train.caption import Script, train_caption
-from divescore.train.filmed import film_lesson
-from divescore.train.footage import Observed, observe_marked
+from divescore.train.filmed import film_track
+from divescore.train.footage import Found, find_marked, graded, track_sample
 from divescore.train.loop import Report
 from divescore.train.pair import train_pair
 from divescore.train.temporal import (
@@ -32,7 +35,6 @@ from divescore.train.temporal import (
     simulated_examples,
     train_temporal,
 )
-from divescore.weights import Stored, write_stored
 
 BODY_STEPS, PAIR_CROPS = 8500, 8000
 SIMULATED_TRACKS, TEMPORAL_STEPS = 24000, 6000
@@ -84,8 +86,10 @@ class Recipe:
 
     @cached_property
     def folder(self) -> Path:
+        """Named for all that the simulated stages depend on, so that none is wrongly taken up."""
         body = f"-body-{self._body_id}" if self.body_from else ""
-        folder = self.work / f"seed-{self.seed}-effort-{self.effort:g}{body}"
+        scenes = _digest(self.scenes)
+        folder = self.work / f"seed-{self.seed}-effort-{self.effort:g}-scenes-{scenes}{body}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -110,12 +114,16 @@ class Recipe:
 
     @cached_property
     def with_filmed(self) -> list[Example]:
-        look, count, filmed = self._senses(self.from_tracks).look, self._scaled(FILMED_DIVES), []
+        pose, count, filmed = (
+            self._analyser(self.from_tracks).network.model().pose,
+            self._scaled(FILMED_DIVES),
+            [],
+        )
         for index in range(count):
-            if lesson := film_lesson(
-                self.scenes, look, np.random.default_rng([self.seed, index, 0, 1])
+            if sample := film_track(
+                self.scenes, pose, np.random.default_rng([self.seed, index, 0, 1])
             ):
-                filmed.append(Example.of(lesson, SIMULATED_SLACK))
+                filmed.append(Example.of(sample, SIMULATED_SLACK))
             self.report("filming", index + 1, count, {})
         return self.simulated + filmed * FILMED_REPEATS
 
@@ -138,9 +146,9 @@ class Recipe:
             report=self.report,
         )
 
-    def _senses(self, *temporal: Temporal) -> Senses:
-        weights = Stored.of(self.per_frame | {"temporal": export(Committee(temporal))}, {})
-        return Network(weights, choose_device(self.device)).senses
+    def _analyser(self, *temporal: Temporal) -> Analyser:
+        weights = Stored.of(self.per_frame | {"temporal": export(Ensemble(temporal))}, {})
+        return Analyser(weights, self.device, cache_folder=self.work)
 
     @cached_property
     def from_tracks(self) -> Temporal:
@@ -151,23 +159,26 @@ class Recipe:
         return self._temporal("filmed", FILMED_STEPS, self.with_filmed, start=self.from_tracks)
 
     @cached_property
-    def observed(self) -> list[tuple[Mark, Observed]]:
+    def observed(self) -> list[tuple[Found, Graded]]:
         """Seen by the heads that time an entry most as the finished ones will, without any mark."""
-        return observe_marked(self.marks, self._senses(self.from_filmed), self.seed, self.report)
+        rng = np.random.default_rng(self.seed)
+        with closing(self._analyser(self.from_filmed)) as analyser:
+            found = find_marked(self.marks, analyser, self.report)
+            return [(each, graded(each, analyser, rng)) for each in found]
 
     def weights(self, without_fold: str | None = None) -> Stored:
         """Trained on every marked dive, or on all but one value of the sheet's `fold` column."""
         pairs = [
             (m, o)
             for m, o in self.observed
-            if without_fold is None or m.extra.get("fold") != without_fold
+            if without_fold is None or o.mark.extra.get("fold") != without_fold
         ]
-        scored = [(mark, seen) for mark, seen in pairs if mark.score is not None]
-        if len({mark.diver or mark.file for mark, _ in scored}) < FEWEST_DIVERS:
+        scored = [dive for _, dive in pairs if dive.mark.score is not None]
+        if len({dive.diver for dive in scored}) < FEWEST_DIVERS:
             raise DivescoreError(
                 f"found {len(scored)} scored dives: training needs two divers' or more"
             )
-        real = [Example.of(seen.lesson(mark), REAL_SLACK) for mark, seen in pairs]
+        real = [Example.of(track_sample(*found[1:3]), REAL_SLACK) for found, _ in pairs]
         # A checkpoint is named for its data, so that a changed sheet is never mistaken for the old.
         data = _digest(np.r_[e.classes, e.moments, e.signals.ravel()] for e in real)
         temporal = [
@@ -176,11 +187,9 @@ class Recipe:
                 f"filmed-real-{data}", REAL_STEPS, self.with_filmed, real, self.from_filmed
             ),
         ]
-        senses = self._senses(*temporal)
-        graded = [seen.graded(mark, senses) for mark, seen in scored]
-        heads = fit_heads(graded)
-        caption, words = self._caption(graded, heads)
-        parts = self.per_frame | {"temporal": export(Committee(temporal)), "caption": caption}
+        heads = fit_heads(scored)
+        caption, words = self._caption(scored, heads)
+        parts = self.per_frame | {"temporal": export(Ensemble(temporal)), "caption": caption}
         facts = {
             "divescore": version("divescore"),
             "backbone": f"{backbone.REPOSITORY}@{backbone.REVISION}",

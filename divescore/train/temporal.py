@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from divescore.follow.signals import signals
 from divescore.network.reading import TABLE
 from divescore.network.temporal import Temporal, TemporalHeads, attribute_classes, pad
-from divescore.simulate.tracks import Lesson, draw_lesson
+from divescore.track.signals import signals
 from divescore.train.loop import Report, fit
+from divescore.train.simulate.tracks import TrackSample, draw_track
 
 BATCH = 64
 REAL_IN_BATCH = 20
@@ -24,7 +24,7 @@ UNKNOWN = -100  # the class that torch's losses pass over
 
 @dataclass(frozen=True)
 class Example:
-    """A lesson as numbers."""
+    """A sample as numbers."""
 
     signals: np.ndarray
     moments: tuple[float, float]  # NaN where unknown
@@ -32,13 +32,13 @@ class Example:
     classes: tuple[int, ...]  # kind, place in the table, then the attributes
 
     @staticmethod
-    def of(lesson: Lesson, slack: float) -> "Example":
+    def of(sample: TrackSample, slack: float) -> "Example":
         classes: tuple[int, ...] = (UNKNOWN,) * 7
-        if lesson.dive and lesson.height_m:
-            entry = (lesson.dive, lesson.height_m)
+        if sample.dive and sample.height_m:
+            entry = (sample.dive, sample.height_m)
             classes = (_PLACES.get(entry, UNKNOWN), *attribute_classes(*entry))
-        takeoff, contact = np.array([lesson.takeoff, lesson.entry], float)
-        return Example(signals(lesson.track), (takeoff, contact), slack, (lesson.kind, *classes))
+        takeoff, contact = np.array([sample.takeoff, sample.entry], float)
+        return Example(signals(sample.track), (takeoff, contact), slack, (sample.kind, *classes))
 
 
 _PLACES = {entry: place for place, entry in enumerate(TABLE)}
@@ -46,7 +46,7 @@ _PLACES = {entry: place for place, entry in enumerate(TABLE)}
 
 def simulated_examples(count: int, seed: int) -> list[Example]:
     rng = np.random.default_rng(seed)
-    return [Example.of(draw_lesson(rng), SIMULATED_SLACK) for _ in range(count)]
+    return [Example.of(draw_track(rng), SIMULATED_SLACK) for _ in range(count)]
 
 
 def _losses(heads: TemporalHeads, examples: Sequence[Example]) -> dict[str, Tensor]:

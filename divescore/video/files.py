@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from divescore.errors import DivescoreError
-from divescore.notes import Note
+from divescore.video.faults import Fault
 
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".f4v"}
@@ -39,18 +39,18 @@ def check_readable(path: Path) -> None:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             next(path.iterdir(), None)
-            raise UnreadableVideo(Note.FOLDER)
+            raise UnreadableVideo(Fault.FOLDER)
         if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
-            raise UnreadableVideo(Note.NOT_ORDINARY)
+            raise UnreadableVideo(Fault.NOT_ORDINARY)
         if status.st_size == 0:
-            raise UnreadableVideo(Note.EMPTY)
+            raise UnreadableVideo(Fault.EMPTY)
         path.open("rb").close()
     except FileNotFoundError:
-        raise UnreadableVideo(Note.MISSING) from None
+        raise UnreadableVideo(Fault.MISSING) from None
     except PermissionError:
-        raise UnreadableVideo(Note.FORBIDDEN) from None
+        raise UnreadableVideo(Fault.FORBIDDEN) from None
     except OSError as error:
-        raise UnreadableVideo(Note.UNOPENED.format(error.strerror)) from None
+        raise UnreadableVideo(Fault.UNOPENED.format(error.strerror)) from None
 
 
 def _walk(path: Path, seen: set[str]) -> Iterator[Path]:

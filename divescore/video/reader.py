@@ -1,7 +1,8 @@
 """Stream a video file's frames, timed as a player shows them."""
 
 import math
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,7 +12,7 @@ import cv2
 import numpy as np
 from av.container import InputContainer
 
-from divescore.notes import Note
+from divescore.video.faults import Fault
 from divescore.video.files import UnreadableVideo, check_readable
 from divescore.video.picture import Converter
 
@@ -72,13 +73,15 @@ class Video:
     def close(self) -> None:
         self._container.close()
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, from_s: float = 0, to_s: float = math.inf) -> Iterator[Frame]:
         """Small upright frames, at most about 30 a second, without repeats."""
         convert = Converter(float(self._stream.sample_aspect_ratio or 1))
         converted_s = given_s = -math.inf
         given, noise = np.empty(0), 0.0
         for time_s, frame in self._timed():
-            if time_s - converted_s < MIN_INTERVAL_S:
+            if time_s > to_s:
+                return
+            if time_s < from_s or time_s - converted_s < MIN_INTERVAL_S:
                 continue
             converted_s = time_s
             _check_size(frame.width, frame.height)
@@ -94,7 +97,16 @@ class Video:
                 noise = np.clip(REPEAT_SHARE * change if change < math.inf else 0, *REPEAT_LEVELS)
                 yield Frame(time_s, pixels)
         if not given.size:
-            raise UnreadableVideo(Note.UNDECODED)
+            raise UnreadableVideo(Fault.UNDECODED)
+
+    def frames_at(self, times_s: Sequence[float]) -> Iterator[Frame]:
+        """The frames that `frames` gave at these times, which are in order."""
+        convert, wanted_s = Converter(float(self._stream.sample_aspect_ratio or 1)), deque(times_s)
+        for time_s, frame in self._timed():
+            while time_s > wanted_s[0] - 1e-3:
+                yield Frame(wanted_s.popleft(), convert(frame))
+                if not wanted_s:
+                    return
 
     def _timed(self) -> Iterator[tuple[float, av.VideoFrame]]:
         # AVI stores only the decoding order, so its presentation times are shuffled guesses.
@@ -132,7 +144,7 @@ class Video:
             self._note_damage()
         yield from self._decode(None)  # the frames still held back may show the splash
         if self.duration_s and reached_s < self.duration_s - SHORTFALL_S:
-            self.damage = Note.CUT_SHORT.format(self._time_s, self.duration_s)
+            self.damage = Fault.CUT_SHORT.format(self._time_s, self.duration_s)
 
     def _decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
         try:
@@ -145,7 +157,7 @@ class Video:
         return frames
 
     def _note_damage(self) -> None:
-        self.damage = self.damage or Note.DAMAGED.format(self._time_s)
+        self.damage = self.damage or Fault.DAMAGED.format(self._time_s)
 
     def _stated_duration_s(self) -> float | None:
         stream, container = self._stream, self._container
@@ -159,7 +171,7 @@ def _open(path: Path) -> InputContainer:
     try:
         return av.open(f"file:{path.absolute()}", container_options=_OPEN_OPTIONS)
     except av.FFmpegError:
-        raise UnreadableVideo(Note.NOT_VIDEO) from None
+        raise UnreadableVideo(Fault.NOT_VIDEO) from None
 
 
 def _picture_stream(container: InputContainer) -> av.VideoStream:
@@ -167,16 +179,16 @@ def _picture_stream(container: InputContainer) -> av.VideoStream:
     if not isinstance(stream, av.VideoStream) or (
         stream.disposition & av.stream.Disposition.attached_pic
     ):
-        raise UnreadableVideo(Note.NO_PICTURE)
+        raise UnreadableVideo(Fault.NO_PICTURE)
     if stream.codec_context is None:
-        raise UnreadableVideo(Note.UNSUPPORTED)
+        raise UnreadableVideo(Fault.UNSUPPORTED)
     _check_size(stream.codec_context.width, stream.codec_context.height)
     return stream
 
 
 def _check_size(width: int, height: int) -> None:
     if max(width, height) > MAX_SIDE_PX:
-        raise UnreadableVideo(Note.TOO_LARGE.format(width, height, MAX_SIDE_PX))
+        raise UnreadableVideo(Fault.TOO_LARGE.format(width, height, MAX_SIDE_PX))
 
 
 def _patches(pixels: np.ndarray) -> np.ndarray:

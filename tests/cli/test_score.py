@@ -8,8 +8,8 @@ import sys
 import pytest
 import torch
 
+from divescore.network.weights import SHIPPED
 from divescore.rows import COLUMNS
-from divescore.weights import SHIPPED
 
 
 def test_the_examples_get_their_dives_heights_and_totals(divescore, examples):
@@ -70,7 +70,7 @@ def test_a_damaged_model_gets_one_line(divescore, examples, tmp_path):
 
 def test_an_empty_cache_without_a_network_gets_one_line(divescore, examples, tmp_path):
     offline = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
-    assert "needs the internet" in one_line(divescore("score", examples, env=offline))
+    assert "needs the internet" in one_line(divescore("score", examples, "--no-cache", env=offline))
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
@@ -84,7 +84,7 @@ def test_stopping_early_leaves_whole_rows_and_no_traceback(examples, tmp_path, e
     for index in range(40):
         shutil.copy(examples / "simulated-2.mp4", tmp_path / f"{index}.mp4")
     with subprocess.Popen(
-        [sys.executable, "-m", "divescore", "score", tmp_path, "--format", "jsonl"],
+        [sys.executable, "-m", "divescore", "score", tmp_path, "--format", "jsonl", "--no-cache"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

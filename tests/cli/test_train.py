@@ -5,12 +5,13 @@ import torch
 from torch import nn
 
 from divescore import Judge
+from divescore.network.model import Network
+from divescore.network.weights import SHIPPED, read_stored
 from divescore.sheet import read_sheet
-from divescore.simulate.crowd import draw_crowd
 from divescore.train import loop
 from divescore.train.recipe import Recipe
+from divescore.train.simulate.crowd import draw_crowd
 from divescore.video import list_videos
-from divescore.weights import SHIPPED, read_stored
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def test_a_few_steps_of_the_whole_recipe_give_a_model_that_loads(
     facts = read_stored(tmp_path / "new.safetensors", "model").facts
     assert (facts["scored_dives"], facts["scenes"], facts["format"]) == (4, 1, 2)
     assert (
-        Judge.load(tmp_path / "new.safetensors").model_id
+        Judge.load(tmp_path / "new.safetensors").analyser.model_id
         != read_stored(SHIPPED, "model").checksum()
     )
 
@@ -41,13 +42,20 @@ def test_the_award_head_learns_the_marks_that_it_is_given(examples, sheet, tmp_p
     marks = read_sheet(sheet).by_video(list_videos([examples]))
     shipped = read_stored(SHIPPED, "model")
     recipe = Recipe(marks, [], tmp_path, lambda *_: None, effort=0.02, body_from=shipped)
-    vars(recipe)["from_tracks"], vars(recipe)["from_filmed"] = Judge(
-        shipped, "cpu"
-    ).network._temporal
+    vars(recipe)["from_tracks"], vars(recipe)["from_filmed"] = Network(
+        shipped, torch.device("cpu")
+    )._temporal
     vars(recipe)["with_filmed"] = recipe.simulated
     scores = [row.score for row in Judge(recipe.weights()).score(examples)]
     assert min(scores[0], scores[3]) > 6.5
     assert max(scores[1], scores[2]) < 4.5
+
+
+def test_other_scenes_take_up_no_checkpoint(tmp_path):
+    def folder(seed):
+        return Recipe({}, [draw_crowd(np.random.default_rng(seed))], tmp_path, print).folder
+
+    assert folder(0) == folder(0) != folder(1)
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
-from divescore.find import find_sightings
+from divescore.find import find_proposals
 from divescore.video import Frame, Video
 
 GRAVITY = 9.81
@@ -70,7 +70,7 @@ def film(divers, seconds=4.0, rate=30, camera=lambda _: CORNER, seed=0):
 
 @pytest.fixture
 def watch(tmp_path):
-    def sightings(pictures, rate=30):
+    def proposals(pictures, rate=30):
         with av.open(str(tmp_path / "dive.mp4"), "w") as container:
             stream = container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "20"})
             stream.codec_context.width, stream.codec_context.height = SIZE
@@ -78,23 +78,23 @@ def watch(tmp_path):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
             container.mux(stream.encode())
         with Video(tmp_path / "dive.mp4") as video:
-            return list(find_sightings(video.frames()))
+            return list(find_proposals(video.frames()))
 
-    return sightings
+    return proposals
 
 
-def assert_follows(sighting, diver, camera=lambda _: CORNER, slowdown=1, delay_s=0):
-    arc = sighting.arc
+def assert_follows(proposal, diver, camera=lambda _: CORNER, slowdown=1, delay_s=0):
+    arc = proposal.arc
     assert arc.entered
     assert arc.slowdown == slowdown
     assert (arc.start_s - delay_s) / slowdown == pytest.approx(diver.takeoff_s, abs=0.25)
     assert (arc.end_s - delay_s) / slowdown == pytest.approx(diver.entry_s, abs=0.15)
     assert arc.px_per_m == pytest.approx(diver.px_per_m, rel=0.25)
-    for still in sighting.stills:
-        time_s = (still.time_s - delay_s) / slowdown
-        if arc.start_s <= still.time_s and time_s < diver.entry_s:
-            centre = still.to_scene @ (*diver.centre(time_s) - camera(time_s), 1)
-            assert np.linalg.norm(arc.at(still.time_s) - centre) < 0.45 * diver.px_per_m
+    for frame in proposal.frames:
+        time_s = (frame.time_s - delay_s) / slowdown
+        if arc.start_s <= frame.time_s and time_s < diver.entry_s:
+            centre = frame.to_scene @ (*diver.centre(time_s) - camera(time_s), 1)
+            assert np.linalg.norm(arc.at(frame.time_s) - centre) < 0.45 * diver.px_per_m
 
 
 @pytest.mark.parametrize(
@@ -103,22 +103,22 @@ def assert_follows(sighting, diver, camera=lambda _: CORNER, slowdown=1, delay_s
     ids=["3 m", "1 m", "distant", "hurdle"],
 )
 def test_a_dive_gives_one_arc_from_take_off_to_water(watch, diver):
-    (sighting,) = watch(film([diver]))
-    assert_follows(sighting, diver)
+    (proposal,) = watch(film([diver]))
+    assert_follows(proposal, diver)
 
 
 def test_fifteen_frames_a_second_are_enough(watch):
-    (sighting,) = watch(film([Diver()], rate=15), rate=15)
-    assert_follows(sighting, Diver())
+    (proposal,) = watch(film([Diver()], rate=15), rate=15)
+    assert_follows(proposal, Diver())
 
 
 def test_a_shaking_hand_is_steadied(watch):
     def camera(time_s):
         return CORNER + 8 * np.sin(np.array([9, 13]) * time_s)
 
-    (sighting,) = watch(film([Diver()], camera=camera))
-    assert_follows(sighting, Diver(), camera)
-    landmarks = [s.to_scene @ (*(200, 420) - camera(s.time_s), 1) for s in sighting.stills]
+    (proposal,) = watch(film([Diver()], camera=camera))
+    assert_follows(proposal, Diver(), camera)
+    landmarks = [s.to_scene @ (*(200, 420) - camera(s.time_s), 1) for s in proposal.frames]
     assert np.ptp(landmarks, axis=0).max() < 3
 
 
@@ -128,47 +128,47 @@ def test_a_camera_may_follow_the_diver_down(watch):
     def camera(time_s):
         return np.array([40, min(diver.centre(time_s - 0.05)[1] - 110, 350)])
 
-    (sighting,) = watch(film([diver], camera=camera))
-    assert_follows(sighting, diver, camera)
+    (proposal,) = watch(film([diver], camera=camera))
+    assert_follows(proposal, diver, camera)
 
 
 @pytest.mark.parametrize("slowdown", [2, 4])
 def test_slow_motion_is_found_and_named(watch, slowdown):
     diver = Diver(0.6)
-    (sighting,) = watch(film([diver], 2.6, rate=15 * slowdown), rate=15)
-    assert_follows(sighting, diver, slowdown=slowdown)
+    (proposal,) = watch(film([diver], 2.6, rate=15 * slowdown), rate=15)
+    assert_follows(proposal, diver, slowdown=slowdown)
 
 
 def test_deep_slow_motion_is_found_whole(watch):
     diver = Diver(0.6)
-    sightings = watch(film([diver], 2.6, rate=120), rate=15)
-    assert_follows(max(sightings, key=lambda found: found.arc.confidence), diver, slowdown=8)
+    proposals = watch(film([diver], 2.6, rate=120), rate=15)
+    assert_follows(max(proposals, key=lambda found: found.arc.confidence), diver, slowdown=8)
 
 
 def test_a_motionless_pool_does_not_cost_a_dive_its_frames(watch):
     pictures = list(film([Diver()]))
-    (sighting,) = watch(pictures + pictures[-1:] * 450)
-    assert_follows(sighting, Diver())
-    flown_s = [still.time_s for still in sighting.stills if 1.2 < still.time_s < 2.5]
+    (proposal,) = watch(pictures + pictures[-1:] * 450)
+    assert_follows(proposal, Diver())
+    flown_s = [frame.time_s for frame in proposal.frames if 1.2 < frame.time_s < 2.5]
     assert np.diff(flown_s).max() < 0.04
 
 
-def test_two_boards_at_once_give_two_sightings_in_order(watch):
+def test_two_boards_at_once_give_two_proposals_in_order(watch):
     divers = [Diver(1.0, board_px=240), Diver(1.3, board_px=100)]
-    for sighting, diver in zip(watch(film(divers)), divers, strict=True):
-        assert_follows(sighting, diver)
+    for proposal, diver in zip(watch(film(divers)), divers, strict=True):
+        assert_follows(proposal, diver)
 
 
 def test_a_clip_that_ends_in_the_air_has_no_entry(watch):
-    (sighting,) = watch(film([Diver()], seconds=2.2))
-    assert not sighting.arc.entered
+    (proposal,) = watch(film([Diver()], seconds=2.2))
+    assert not proposal.arc.entered
 
 
 def test_stills_surround_the_flight_and_centre_on_its_middle(watch):
-    (sighting,) = watch(film([Diver()], 4.5, camera=lambda time_s: CORNER + (12 * time_s, 0)))
-    arc, times_s = sighting.arc, np.array([still.time_s for still in sighting.stills])
+    (proposal,) = watch(film([Diver()], 4.5, camera=lambda time_s: CORNER + (12 * time_s, 0)))
+    arc, times_s = proposal.arc, np.array([frame.time_s for frame in proposal.frames])
     assert times_s[[0, -1]] == pytest.approx([arc.start_s - 0.9, arc.end_s + 1.3], abs=0.07)
-    middle = sighting.stills[abs(times_s - (arc.start_s + arc.end_s) / 2).argmin()]
+    middle = proposal.frames[abs(times_s - (arc.start_s + arc.end_s) / 2).argmin()]
     assert middle.to_scene == pytest.approx(np.eye(2, 3))
     assert arc.at(times_s).shape == (len(times_s), 2)
 
@@ -176,20 +176,20 @@ def test_stills_surround_the_flight_and_centre_on_its_middle(watch):
 def test_stills_never_cross_a_cut_or_a_black_lead_in(watch):
     diver, black = Diver(0.4), np.zeros((*SIZE[::-1], 3), np.uint8)
     first, second = watch([*[black] * 30, *film([diver], 2.5), *film([diver], 2.5, seed=1)])
-    for sighting, delay_s in ((first, 1.0), (second, 3.5)):
-        assert_follows(sighting, diver, delay_s=delay_s)
-        assert all(0 <= round(still.time_s - delay_s, 3) < 2.5 for still in sighting.stills)
+    for proposal, delay_s in ((first, 1.0), (second, 3.5)):
+        assert_follows(proposal, diver, delay_s=delay_s)
+        assert all(0 <= round(frame.time_s - delay_s, 3) < 2.5 for frame in proposal.frames)
 
 
 def test_an_empty_pool_and_an_empty_stream_give_nothing(watch):
     assert not watch(film([], 2, camera=lambda time_s: CORNER + 15 * np.sin(3 * time_s)))
-    assert not list(find_sightings([]))
+    assert not list(find_proposals([]))
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 3), (2, 640, 3), (640, 40, 3)])
 def test_odd_pictures_of_noise_give_nothing(shape):
     noise = np.random.default_rng(0).integers(0, 256, (20, *shape), np.uint8)
-    assert not list(find_sightings(Frame(i / 30, pixels) for i, pixels in enumerate(noise)))
+    assert not list(find_proposals(Frame(i / 30, pixels) for i, pixels in enumerate(noise)))
 
 
 def test_a_long_practice_streams_in_bounded_memory():
@@ -204,7 +204,7 @@ def test_a_long_practice_streams_in_bounded_memory():
             assert len(alive) < 14 * 30
             yield frame
 
-    delays_s = [now_s - sighting.arc.end_s for sighting in find_sightings(frames())]
+    delays_s = [now_s - proposal.arc.end_s for proposal in find_proposals(frames())]
     assert len(delays_s) == 12
     assert max(delays_s) < 5
 
@@ -221,6 +221,6 @@ def test_real_dives_end_at_the_water(footage, folder, name):
     with (footage / folder / "labels.csv").open(encoding="utf-8") as file:
         label = next(row for row in csv.DictReader(file) if row["file"] == name)
     with Video(footage / folder / name) as video:
-        (sighting,) = find_sightings(video.frames())
-    assert sighting.arc.end_s == pytest.approx(float(label["entry_s"]), abs=0.25)
-    assert (sighting.arc.slowdown > 1) == (label.get("slow_motion") == "1")
+        (proposal,) = find_proposals(video.frames())
+    assert proposal.arc.end_s == pytest.approx(float(label["entry_s"]), abs=0.25)
+    assert (proposal.arc.slowdown > 1) == (label.get("slow_motion") == "1")

@@ -3,11 +3,10 @@ import pytest
 import torch
 
 from divescore import DivescoreError, Judge
-from divescore.network import Senses
+from divescore.network import Model
 from divescore.network.batcher import Batcher
 from divescore.network.device import Feeder
 from divescore.network.model import Network
-from divescore.schedule import Crew
 
 
 def test_running_out_of_memory_halves_the_batch_and_loses_nothing():
@@ -24,17 +23,17 @@ def test_running_out_of_memory_halves_the_batch_and_loses_nothing():
 
 
 def test_batches_across_videos_give_the_same_rows(judge, examples):
-    other = Judge(judge.weights, "cpu")
-    alone = other.network.senses
-    other.crew = Crew(Senses(Batcher(alone.look), Batcher(alone.describe), alone.read), 4)
+    other = Judge(judge.weights, "cpu", jobs=4, cache=False)
+    alone, network = other.analyser.network.model(), other.analyser.network.loaded
+    network.model = Model(Batcher(alone.pose), Batcher(alone.describe), alone.temporal)
     assert other.score(examples) == judge.score(examples)
 
 
 def test_half_precision_scores_alike(judge, examples):
     scores = []
     for precision in (torch.float32, torch.bfloat16):
-        other = Judge(judge.weights, "cpu")
-        other.crew = Crew(Network(judge.weights, torch.device("cpu"), precision).senses)
+        other = Judge(judge.weights, "cpu", cache=False)
+        other.analyser.network.loaded = Network(judge.weights, torch.device("cpu"), precision)
         scores.append(other.score(examples / "simulated-1.mp4")[0].score)
     assert scores[1] == pytest.approx(scores[0], abs=0.11)
 

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from divescore.errors import DivescoreError
-from divescore.evaluate import Evaluation, Figure
 from divescore.output import Destination
 from divescore.output.figures import FigureWriter
+from divescore.scoring.evaluate import Evaluation, Figure
 
 EVALUATION = Evaluation(
     (

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from divescore.errors import DivescoreError
-from divescore.notes import Note
 from divescore.output import Destination, RowWriter
 from divescore.rows import COLUMNS, Row, Status
 from divescore.sheet import read_sheet
@@ -167,32 +166,6 @@ def test_a_foreign_file_is_never_replaced(out, content):
     with pytest.raises(DivescoreError, match="would be lost"):
         write(out, [DIVE])
     assert out.read_bytes() == content
-
-
-@pytest.mark.parametrize(
-    ("typed", "kept"),
-    [
-        ({"note": f"{Note.UNFAMILIAR} ask about her wrist"}, "ask about her wrist"),
-        ({"commentary": "Rushed the hurdle"}, "Rushed the hurdle"),
-        ({"splash": "huge!"}, "splash: huge!"),
-    ],
-)
-def test_words_typed_among_divescores_are_kept_in_the_note(out, typed, kept):
-    write(out, [DIVE])
-    type_into(out, typed)
-    for _ in range(2):
-        write(out, [DIVE])
-        assert records(out)[0]["note"] == kept
-
-
-def test_divescores_own_old_words_are_not_kept(out):
-    for note in Note:
-        said = note.format(*["No such device"] if note == Note.UNOPENED else [7.5] * 3)
-        for commentary in ("Good: a rip entry, but soft knees.", "“What a dive.”"):
-            old = replace(DIVE, note=said, commentary=commentary, rotation="over")
-            write(out, [replace(old, height_m=None) if note == Note.UNCLEAR_HEIGHT else old])
-            write(out, [DIVE])
-            assert records(out) == [DIVE.cells()]
 
 
 def test_a_retyped_height_becomes_the_coachs(out):

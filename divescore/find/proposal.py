@@ -1,0 +1,110 @@
+"""What the finder hands on: a diver's arc, with the frames around it held steady."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from divescore.find.camera import Similarity, View, register
+from divescore.find.flights import Flight, entered, entry_s, take_off_s
+from divescore.find.shot import Shot
+from divescore.video import Frame
+
+BEFORE_S, AFTER_S = 0.9, 1.3  # real seconds around the flight: the press, and the whole splash
+STEADY_PX = 1.0  # a slower camera is interpolated to within a fraction of a pixel
+
+
+@dataclass(frozen=True, eq=False)
+class RegisteredFrame:
+    """A frame, and the (2, 3) similarity from its pixels to the scene's."""
+
+    time_s: float
+    pixels: np.ndarray
+    to_scene: np.ndarray
+
+    def place_of(self, place: np.ndarray) -> np.ndarray:
+        """Where a (2,) place in the scene lies in this frame."""
+        return np.linalg.solve(self.to_scene[:, :2], place - self.to_scene[:, 2])
+
+
+@dataclass(frozen=True)
+class Arc:
+    """The path of a diver's centre, in scene pixels with y down and in the file's seconds."""
+
+    start_s: float
+    end_s: float
+    px_per_m: float  # from gravity; perspective can put it off by half
+    slowdown: float  # seconds of video to a real second
+    confidence: float
+    entered: bool  # False when the shot ends with the diver in the air
+    body_px: float
+    position: tuple[float, float]  # at start_s
+    velocity: tuple[float, float]  # at start_s
+    acceleration: tuple[float, float]
+
+    def at(self, time_s: float | np.ndarray) -> np.ndarray:
+        """(..., 2) the centre's x and y, extrapolated outside the flight."""
+        t = np.asarray(time_s, float)[..., None] - self.start_s
+        return self.position + t * self.velocity + t * t / 2 * self.acceleration
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """A proposed dive. The scene's pixels are those of the frame nearest the arc's middle."""
+
+    arc: Arc
+    frames: tuple[RegisteredFrame, ...]
+    follows_cut: bool = False  # the frames begin where the film cuts from another view
+
+
+def propose(flight: Flight, confidence: float, shot: Shot) -> Proposal:
+    """Gather a flight's frames from its shot."""
+    start_s, end_s = take_off_s(flight, shot), entry_s(flight, shot)
+    from_s = start_s - BEFORE_S * flight.slowdown
+    to_s = end_s + AFTER_S * flight.slowdown
+    frames = [frame for frame in shot.frames if from_s <= frame.time_s <= to_s]
+    poses = _poses(frames, shot, flight.anchor_s)
+    middle_s = (start_s + end_s) / 2
+    middle = min(range(len(frames)), key=lambda index: abs(frames[index].time_s - middle_s))
+    to_scene = shot.to_frame @ poses[middle].inverse()
+    registered = tuple(
+        RegisteredFrame(
+            frame.time_s, frame.pixels, (to_scene @ pose @ shot.to_frame.inverse()).matrix()
+        )
+        for frame, pose in zip(frames, poses, strict=True)
+    )
+    path, gain = flight.path, to_scene.gain
+    velocity = path.terms[1] + 2 * path.terms[2] * (start_s - path.origin_s)
+    arc = Arc(
+        start_s=start_s,
+        end_s=end_s,
+        px_per_m=float(flight.px_per_m * abs(gain)),
+        slowdown=flight.slowdown,
+        confidence=confidence,
+        entered=entered(flight, shot),
+        body_px=float(path.extent * abs(gain)),
+        position=_xy(to_scene(path.at(start_s))),
+        velocity=_xy(gain * velocity),
+        acceleration=_xy(gain * 2 * path.terms[2]),
+    )
+    return Proposal(arc, registered, shot.follows_cut and from_s < shot.start_s)
+
+
+def _poses(frames: list[Frame], shot: Shot, anchor_s: float) -> list[Similarity]:
+    """The map from each frame's View to that of the keyframe at `anchor_s`."""
+    times_s = [frame.time_s for frame in frames]
+    keyframes_s = [keyframe.time_s for keyframe in shot.keyframes]
+    gains, shifts = (np.interp(times_s, keyframes_s, part) for part in shot.poses(anchor_s))
+    poses = [Similarity(complex(a), complex(b)) for a, b in zip(gains, shifts, strict=True)]
+    # A hand shakes between keyframes, so the frames there are registered too.
+    for index, (earlier, frame) in enumerate(pairwise(frames)):
+        guess = poses[index].inverse() @ poses[index + 1]
+        moved = abs(guess.shift) > STEADY_PX
+        if moved and earlier.time_s in keyframes_s and frame.time_s not in keyframes_s:
+            step = register(View(frame.pixels), View(earlier.pixels), guess)
+            poses[index + 1] = poses[index] @ (step or guess)
+    return poses
+
+
+def _xy(point: complex) -> tuple[float, float]:
+    return float(point.real), float(point.imag)

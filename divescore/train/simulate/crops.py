@@ -1,0 +1,241 @@
+"""Single crops of simulated divers over photographs, with their truth, to train the body branch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from divescore.anatomy import Phase, Point, Visibility
+from divescore.track.crops import CROP_PX, CROP_PX_PER_M, MOTION_GAP_S, with_motion
+from divescore.train.simulate.camera import Camera, Truth, observe
+from divescore.train.simulate.flight import Performance
+from divescore.train.simulate.paint import (
+    Look,
+    overlay,
+    paint_board,
+    paint_body,
+    paint_diver,
+    paint_splash,
+)
+
+SIZE = (CROP_PX, CROP_PX)
+MIDDLE = np.full(2, (CROP_PX - 1) / 2)
+EMPTY_SHARE = 0.07  # crops with no diver, as the finder's false arcs give
+
+
+@dataclass(frozen=True)
+class CropSample:
+    crop: np.ndarray  # (CROP_PX, CROP_PX, 4) uint8
+    truth: Truth  # of one frame
+    visibility: np.ndarray  # (8,)
+    zoom: float  # log of the body's size against the nominal one
+    board_side: int  # 0 left, 1 right
+
+    def mirrored(self) -> "CropSample":
+        truth = replace(
+            self.truth,
+            points_px=self.truth.points_px * (-1, 1) + (CROP_PX - 1, 0),
+            torso=-self.truth.torso,
+            facing=np.pi - self.truth.facing,
+        )
+        return replace(self, crop=self.crop[:, ::-1], truth=truth, board_side=1 - self.board_side)
+
+
+def random_camera(rng: np.random.Generator, target: np.ndarray) -> Camera:
+    """A view from either side, usually near square-on, of a diver near the crop's middle."""
+    yaw_deg = rng.normal(0, 16) if rng.random() < 0.85 else rng.uniform(-60, 60)
+    return Camera(
+        target=target,
+        centre_px=MIDDLE + rng.normal(0, rng.choice([4, 4, 12]), 2),
+        px_per_m=CROP_PX_PER_M
+        * np.exp(np.clip(rng.normal(0, rng.choice([0.12, 0.12, 0.35])), -0.7, 0.7)),
+        yaw_deg=yaw_deg + rng.choice([0, 180]),
+        pitch_deg=rng.triangular(-22, 5, 42),
+        roll_deg=rng.normal(0, 3),
+        aspect=1.0 if rng.random() < 0.6 else rng.uniform(0.7, 1),
+        distance_m=rng.uniform(7, 25),
+    )
+
+
+def _moment(performance: Performance, rng: np.random.Generator) -> float:
+    entry_s = performance.entry_s
+    spans = [(-0.7, 0), (-0.15, 0.2), (0, entry_s)]
+    spans += [(entry_s - 0.15, entry_s + 0.25), (entry_s + 0.15, entry_s + 0.7)]
+    return rng.uniform(*spans[rng.choice(5, p=(0.06, 0.11, 0.58, 0.2, 0.05))])
+
+
+def _patch(scenes: Sequence[np.ndarray], rng: np.random.Generator, lowest: float) -> np.ndarray:
+    """A square of a photograph, centred below the share `lowest` of its height."""
+    scene = scenes[int(rng.integers(len(scenes)))]
+    step = np.exp(rng.triangular(-0.9, 0.3, 0.9))
+    centre = rng.uniform((0.1, lowest), 0.92) * scene.shape[1::-1]
+    turn = np.diag([step * rng.choice([-1, 1]), step])
+    return cv2.warpAffine(
+        scene,
+        np.c_[turn, centre - turn @ MIDDLE],
+        SIZE,
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REFLECT,
+    )
+
+
+def _rails(picture: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draws bars, level or upright more often than not, and returns the mask of them."""
+    mask = np.zeros(SIZE, np.uint8)
+    for _ in range(count):
+        angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)]) + rng.normal(0, 0.08)
+        middle, half = rng.uniform(0, CROP_PX, 2), rng.uniform(15, 90)
+        reach = half * np.array([np.cos(angle), np.sin(angle)])
+        ends = [end.astype(int).tolist() for end in (middle - reach, middle + reach)]
+        colour, width = rng.uniform(20, 240) + rng.normal(0, 20, 3), int(rng.integers(1, 6))
+        cv2.line(picture, ends[0], ends[1], colour.tolist(), width, cv2.LINE_AA)
+        cv2.line(mask, ends[0], ends[1], 1, width)
+    return mask
+
+
+def _backdrop(
+    performance: Performance,
+    time_s: float,
+    camera: Camera,
+    scenes: Sequence[np.ndarray],
+    rng: np.random.Generator,
+) -> np.ndarray:
+    picture = _patch(scenes, rng, 0.08)
+    if rng.random() < 0.25:
+        picture = np.ascontiguousarray(picture[..., rng.permutation(3)])
+    if rng.random() < 0.3:
+        picture = cv2.addWeighted(picture, 0.6, _patch(scenes, rng, 0.08), 0.4, 0)
+    picture = cv2.convertScaleAbs(picture, alpha=rng.triangular(0.3, 1, 1.2))
+    far_edge = camera.project(performance.water)[0][1] - rng.exponential(45) - 3
+    if far_edge < CROP_PX:
+        tint = np.full_like(picture, rng.uniform((10, 80, 120), (90, 180, 235)))
+        share = rng.random()
+        water = cv2.addWeighted(_patch(scenes, rng, 0.65), share, tint, 1 - share, 0)
+        picture[max(int(far_edge), 0) :] = water[max(int(far_edge), 0) :]
+    _rails(picture, rng.poisson(0.7), rng)
+    if rng.random() < 0.25:
+        aside = replace(camera, px_per_m=camera.px_per_m * rng.uniform(0.3, 0.9))
+        aside = replace(aside, yaw_deg=rng.uniform(0, 360), centre_px=rng.uniform(0, CROP_PX, 2))
+        aside = replace(aside, target=performance.knots[0].mean(0))
+        bystander = paint_body(
+            performance.knots[0], performance.build, Look.random(rng), aside, SIZE
+        )
+        picture = overlay(picture, bystander)
+    colour = rng.uniform(130, 235) + rng.normal(0, 12, 3) - (rng.uniform(0, 50), 0, 0)
+    if rng.random() < 0.3:
+        paint_board(picture, camera, performance.height_m, 0, colour, z=rng.normal(0, 3))
+    dip_m = performance.board_dip_m[performance.index(time_s)]
+    paint_board(picture, camera, performance.height_m, dip_m, colour)
+    if rng.random() < 0.25:  # a camera that follows the diver smears the background
+        picture = cv2.blur(picture, (1, int(rng.integers(2, 8))))
+    return picture
+
+
+def _moved(layer: np.ndarray, truth: Truth, other: int, share: float, travel: float) -> np.ndarray:
+    """The layer carried rigidly `share` of the way to another frame: cheaper than painting."""
+    here, there = truth.points_px[[0, other], Point.CENTRE]
+    turn = np.angle(np.exp(1j * (truth.torso[other] - truth.torso[0])))
+    matrix = cv2.getRotationMatrix2D(here.tolist(), -np.degrees(turn) * share, 1)
+    matrix[:, 2] += (there - here) * share * travel
+    return cv2.warpAffine(layer, matrix, SIZE)
+
+
+def _degrade(pictures: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
+    """What lenses, sensors and codecs do, alike to each of the neighbouring frames."""
+    strip = np.vstack(pictures)
+    colour = np.eye(3) + rng.uniform(-0.25, 0.7) * (1 / 3 - np.eye(3))
+    colour *= rng.uniform(0.85, 1.15, (3, 1)) * rng.triangular(0.55, 1.05, 1.3)
+    strip = cv2.transform(strip, np.c_[colour, np.full(3, rng.triangular(-30, 0, 35))])
+    side = 8 * round(CROP_PX * rng.triangular(0.4, 1.3, 1.5) / 8)
+    strip = cv2.resize(strip, (side, 3 * side), interpolation=cv2.INTER_AREA)
+    if rng.random() < 0.3:
+        strip = cv2.GaussianBlur(strip, (0, 0), rng.uniform(0.4, 1.1))
+    grain = rng.integers(0, int(rng.integers(1, 14)), strip.shape, np.uint8)
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 96))]
+    _, encoded = cv2.imencode(".jpg", cv2.add(strip, grain)[..., ::-1], quality)
+    decoded = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))
+    return np.vsplit(cv2.resize(decoded, (CROP_PX, 3 * CROP_PX)), 3)
+
+
+def _cut_edges(pictures: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    """Blacks out what lies beyond the frame, in place. Returns the first picture's mask of it."""
+    depths = rng.triangular(0, 0, (50, 50, 35, 35)) * (rng.random(4) < (0.3, 0.3, 0.08, 0.08))
+    pan = rng.uniform(0, 40) * (rng.random() < 0.3)  # a camera that follows the fall
+    masks = []
+    for picture, shift in zip(pictures, (0, -pan, pan), strict=True):
+        top, bottom, left, right = (depths + (shift, -shift, 0, 0)).clip(0).astype(int)
+        beyond = np.ones(SIZE, bool)
+        beyond[top : CROP_PX - bottom, left : CROP_PX - right] = False
+        picture[beyond] = 0
+        masks.append(beyond)
+    return masks[0]
+
+
+def draw_crop(
+    performance: Performance,
+    scenes: Sequence[np.ndarray],
+    rng: np.random.Generator,
+    pair: bool = False,
+) -> CropSample:
+    """One crop of a random moment of `performance`, seen by a random camera.
+
+    In a `pair`, a second diver does the same from the next board.
+    """
+    time_s = _moment(performance, rng)
+    centre = performance.keypoints(np.array([time_s]))[0, Point.CENTRE]
+    camera = random_camera(rng, np.maximum(centre, (-np.inf, rng.uniform(-0.6, 0.5), -np.inf)))
+    times_s = time_s + np.array([0, -1, 1]) * MOTION_GAP_S * rng.choice([1, 1, 1, 0.5])
+    around, truth = observe(performance, camera, times_s), observe(performance, camera, times_s[:1])
+    backdrop = _backdrop(performance, time_s, camera, scenes, rng)
+
+    layer = paint_diver(
+        performance, time_s, Look.random(rng), camera, SIZE, rng.uniform(-0.3, 0.4) ** 2 * 2
+    )
+    if pair:
+        beside = replace(
+            camera, target=camera.target + (0, 0, rng.choice([-1, 1]) * rng.uniform(1.5, 3))
+        )
+        partner = paint_diver(
+            performance, time_s + rng.normal(0, 0.03), Look.random(rng), beside, SIZE, 0
+        )
+        layer = np.where(layer[..., 3:] > partner[..., 3:], layer, partner)
+    layer = cv2.multiply(layer, (*[rng.triangular(0.45, 1, 1.1)] * 3, 1.0))
+    if rng.random() < EMPTY_SHARE and truth.phase[0] <= Phase.FLIGHT:
+        layer, truth = 0 * layer, replace(truth, phase=np.array([Phase.NO_DIVER]))
+    if rng.random() < 0.6:
+        shutter, travel = rng.uniform(0.01, 0.08), rng.choice([0.15, 1])
+        early, late = (_moved(layer, around, other, shutter, travel) for other in (1, 2))
+        layer = cv2.addWeighted(layer, 0.34, cv2.addWeighted(early, 0.5, late, 0.5, 0), 0.66, 0)
+
+    pictures = [overlay(backdrop, layer)]
+    drift = rng.exponential(0.5)
+    for other in (1, 2):
+        slip = np.c_[np.eye(2), rng.normal(0, drift, 2)]
+        behind = cv2.warpAffine(backdrop, slip, SIZE, borderMode=cv2.BORDER_REPLICATE)
+        pictures.append(overlay(behind, _moved(layer, around, other, 1, 1)))
+    if time_s > performance.entry_s:
+        spray = paint_splash(performance, time_s, camera, SIZE, int(rng.integers(2**31)))
+        grown = min((time_s - performance.entry_s) / 0.6, 0.8)
+        layers = (spray, (spray * grown).astype(np.uint8), np.roll(spray, -3, 0))
+        pictures = [overlay(*pair) for pair in zip(pictures, layers, strict=True)]
+
+    x, y = truth.points_px[0].round().astype(int).T
+    outside = (np.minimum(x, y) < 0) | (np.maximum(x, y) >= CROP_PX)
+    hidden = np.zeros(len(Point), bool)
+    if rng.random() < 0.15:
+        seed = rng.integers(2**31)
+        masks = [_rails(picture, 2, np.random.default_rng(seed)) for picture in pictures]
+        hidden = masks[0][y.clip(0, CROP_PX - 1), x.clip(0, CROP_PX - 1)] > 0
+    pictures = _degrade(pictures, rng)
+    outside |= _cut_edges(pictures, rng)[y.clip(0, CROP_PX - 1), x.clip(0, CROP_PX - 1)]
+    if rng.random() < 0.05:  # frozen or unregistered neighbours say nothing of motion
+        pictures[1] = pictures[0]
+    hidden[Point.WATER] |= truth.phase[0] < Phase.ENTRY
+    hidden |= truth.phase[0] == Phase.NO_DIVER
+    visibility = np.select(
+        [truth.under_water[0], outside, hidden],
+        [Visibility.UNDER_WATER, Visibility.OUT_OF_FRAME, Visibility.HIDDEN],
+    )
+    zoom = np.log(camera.project(centre)[1] * performance.build.stature / CROP_PX_PER_M)
+    return CropSample(with_motion(*pictures), truth, visibility, zoom, int(camera.axes[0, 0] < 0))

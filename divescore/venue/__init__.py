@@ -1,0 +1,1 @@
+"""A coach's marks at one pool, and what is learned from them."""

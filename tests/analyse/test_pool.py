@@ -1,0 +1,77 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from divescore import Judge
+from divescore.network import Model
+
+
+@pytest.fixture
+def lone():
+    with Judge.load(device="cpu", jobs=1, cache=False) as judge:
+        yield judge
+
+
+def test_rows_do_not_depend_on_order_or_on_the_number_of_workers(judge, examples):
+    videos, expected = sorted(examples.glob("*.mp4")), judge.score(examples)
+    for jobs in (1, 4):
+        with Judge.load(device="cpu", jobs=jobs, cache=False) as other:
+            assert other.score(*reversed(videos)) == expected[::-1]
+
+
+def test_a_worker_that_dies_costs_only_its_own_file(lone, examples):
+    lone.score(examples / "simulated-1.mp4")
+    (worker,) = lone.analyser.pool.idle
+    videos = sorted(examples.glob("*.mp4"))[:2]
+
+    def kill(video, *_):
+        if video == videos[0]:
+            worker.process.kill()
+
+    lost, scored = lone.score_videos(videos, progress=kill)
+    assert (lost.status, scored.dive) == ("unreadable", "203C")
+    assert "stopped abruptly" in lost.note
+
+
+def test_a_worker_that_died_idle_costs_nothing(lone, examples):
+    expected = lone.score(examples / "simulated-1.mp4")
+    (worker,) = lone.analyser.pool.idle
+    worker.process.kill()
+    worker.process.wait()
+    assert lone.score(examples / "simulated-1.mp4") == expected
+
+
+def test_an_exception_in_one_dive_costs_one_row(lone, examples, monkeypatch):
+    model, calls = lone.analyser.network.model(), []
+
+    def describe(pictures):
+        calls.append(pictures)
+        return model.describe(pictures) if len(calls) > 1 else 1 / 0
+
+    broken = Model(model.pose, describe, model.temporal)
+    monkeypatch.setattr(lone.analyser.network.loaded, "model", broken)
+    lost, scored = lone.score(sorted(examples.glob("*.mp4"))[:2])
+    assert (lost.status, lost.score, scored.dive) == ("unreadable", None, "203C")
+    assert lost.entry_s == pytest.approx(3.2, abs=0.3)
+    assert "failed on this dive" in lost.note
+
+
+def test_closing_a_judge_ends_its_workers(examples):
+    with Judge.load(device="cpu", cache=False) as judge:
+        judge.score(examples / "simulated-1.mp4")
+        (worker,) = judge.analyser.pool.idle
+    assert worker.process.poll() is not None
+
+
+def test_a_plain_script_works_beside_files_named_like_libraries(examples, tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work" / "numpy.py").write_text("raise SystemExit('the wrong numpy')")
+    shutil.copy(examples / "simulated-1.mp4", tmp_path / "work")
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import divescore\nprint(divescore.Judge.load(cache=False).score('.')[0].dive)"
+    )
+    result = subprocess.run([sys.executable, script], cwd=tmp_path / "work", capture_output=True)
+    assert (result.stdout.split(), result.stderr) == ([b"105B"], b"")
