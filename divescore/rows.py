@@ -46,6 +46,15 @@ class Row:
     coach_score: float | None = None
     coach_dive: str = ""
     coach_height_m: float | None = None
+    # Newer columns come last, so that a spreadsheet's formulas keep their cells.
+    recorded: str = ""
+    takeoff_lean_deg: float | None = _number(0)
+    launch_deg: float | None = _number(0)
+    tightest_deg: float | None = _number(0)
+    knees_deg: float | None = _number(0)
+    come_out_s: float | None = _number(2)
+    hips_at_entry_deg: float | None = _number(0)
+    coach_comment: str = ""
 
     def cells(self) -> dict[str, str]:
         """Each column as it is printed, with "" for a blank."""

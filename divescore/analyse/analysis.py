@@ -19,6 +19,7 @@ class Evidence:
     line_deg: np.ndarray  # (10,) leans of the body and the splash, about contact
     appearance: np.ndarray  # (5, 448) of the entry and the splash, stage by stage
     scene: np.ndarray  # (448,) of the surroundings of the flight
+    embedding: np.ndarray | None = None  # the temporal heads' features, for a venue to learn from
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,7 @@ def analyse_dive(proposal: Proposal, model: Model, verified: bool = False) -> An
             measure(track, skeleton, splash, reading, verdict),
             entry_line_deg(track, skeleton, splash, reading.entry),
             *describe(model, cut_pictures(frames, geometry)),
+            reading.embedding,
         )
     return Analysis(
         track.time_s(reading.takeoff),

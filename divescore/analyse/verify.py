@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from divescore.analyse.refusals import Refusal
-from divescore.anatomy import G, Phase, Point, fall_m
+from divescore.anatomy import Phase, fall_m
 from divescore.find import Proposal
 from divescore.network import PoseModel
 from divescore.network.poses import circular_mean
 from divescore.network.reading import TABLE, Kind, Reading
 from divescore.track.body import Track
+from divescore.track.clock import is_steady
 from divescore.track.spin import STEP_S
 from divescore.track.splash import aftermath
 
@@ -33,10 +34,6 @@ LIKELY_PAIR = 0.7  # over the whole flight; single divers seldom reach it in any
 # doubtful counts as head-on when it also travels less across the picture than any dive does.
 HEAD_ON, DOUBTFUL_VIEW, LEAST_ACROSS_M = -0.25, 0.3, 0.35
 LINE_UP_RISE_M = 0.035  # a line-up falls from the board, where the weakest dive jumps
-OFF_PARABOLA_M = 0.3  # real flights keep well within this; changes of playback speed do not
-OFF_SLOW_PARABOLA_M = 0.13  # less for slow motion, since half a flight slowed can pass for it
-OFF_ARC_M = 1.0  # a diver who is this far from the arc at its end has changed speed
-SCALE_RATIOS = (0.55, 1.8)  # gravity's scale over the body's, when the clock runs true
 
 _PLAIN = np.array([d.half_somersaults == 1 and not (d.armstand or d.half_twists) for d, _ in TABLE])
 
@@ -47,21 +44,6 @@ class Verdict:
     steady: bool  # whether the video's clock ran evenly through the flight
     refusal: Refusal | None = None
     joined_late: bool = False  # the film cuts to this view just after the take-off
-
-
-def _steady(proposal: Proposal, track: Track, flying: np.ndarray) -> bool:
-    last = np.flatnonzero(flying)[-1]
-    if (
-        np.hypot(*(proposal.arc.at(track.times_s[last]) - track.centre(last)))
-        > OFF_ARC_M * track.px_per_m
-    ):
-        return False
-    steps = np.flatnonzero(flying & track.fresh)
-    off_px = np.hypot(*(track.poses.points[steps, Point.CENTRE] - track.centre(steps)).T)
-    ratio = 2 * track.path[0, 1] / (G * STEP_S**2) / track.px_per_m
-    allowed_m = OFF_PARABOLA_M if proposal.arc.slowdown == 1 else OFF_SLOW_PARABOLA_M
-    on_parabola = len(steps) > 0 and np.percentile(off_px, 80) < allowed_m * track.px_per_m
-    return bool(on_parabola and SCALE_RATIOS[0] < ratio < SCALE_RATIOS[1])
 
 
 def _begins_curled(track: Track, reading: Reading) -> bool:
@@ -119,7 +101,7 @@ def verify(proposal: Proposal, track: Track, reading: Reading, pose: PoseModel) 
         return Verdict(0.0, False, Refusal.ENDS_IN_AIR) if unfinished else None
     if flying.sum() < 5 or track.wet[flying].mean() > SWIMMING:
         return None
-    steady = _steady(proposal, track, flying)
+    steady = is_steady(proposal, track, flying)
     signs = (arc.confidence, confidence, wet, steady)
     if min(signs) < CERTAIN and not _believed(
         signs, aftermath(proposal, track, reading.entry, pose)

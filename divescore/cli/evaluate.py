@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from divescore.cli import exits, options
-from divescore.cli.progress import Watch
+from divescore.cli.watch import Watch
 from divescore.errors import DivescoreError
 from divescore.output import Destination
 from divescore.rules import Dive

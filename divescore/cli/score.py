@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from divescore.cli import exits, options
-from divescore.cli.progress import Watch
+from divescore.cli.watch import Watch
 from divescore.output import Destination, RowWriter
 from divescore.rules import Dive
 from divescore.scoring.comment import STYLES

@@ -93,5 +93,13 @@ class Network:
 
     @torch.inference_mode()
     def _temporal_heads(self, signals: np.ndarray) -> Reading:
-        takeoff, entry, kind, table = (chances[0] for chances in self._temporal(*pad([signals])))
-        return Reading(_moment(takeoff), _moment(entry), kind.numpy(), table.double().numpy())
+        takeoff, entry, kind, table, embedding = (
+            chances[0] for chances in self._temporal(*pad([signals]))
+        )
+        return Reading(
+            _moment(takeoff),
+            _moment(entry),
+            kind.numpy(),
+            table.double().numpy(),
+            embedding.numpy(),
+        )

@@ -25,3 +25,4 @@ class Reading:
     entry: float
     kind: np.ndarray  # (4,) by `Kind`
     table: np.ndarray  # (len(TABLE),)
+    embedding: np.ndarray  # the features from which the attributes were read

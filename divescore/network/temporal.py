@@ -43,6 +43,7 @@ class TemporalHeads(NamedTuple):
     kind: Tensor  # (N, 4)
     attributes: tuple[Tensor, ...]  # (N, size) each, as in ATTRIBUTE_SIZES
     table: Tensor  # (N, len(TABLE)): the attributes, held to the dives that exist
+    embedding: Tensor  # (N, 192) what the attributes are read from
 
 
 def pad(tracks: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
@@ -94,12 +95,15 @@ class Temporal(nn.Module):
             torch.stack([up_s, down_s], 1),
         ]
         sizes = [len(Kind), *ATTRIBUTE_SIZES.values()]
-        kind, *logits = self.heads(torch.cat(summary, 1)).split(sizes, 1)
+        embedding = self.heads[:2](torch.cat(summary, 1))
+        kind, *logits = self.heads[2:](embedding).split(sizes, 1)
         columns = zip(logits, self.table_classes.T, strict=True)
         table = torch.stack([head[:, classes] for head, classes in columns]).sum(0)
         attributes = tuple(head.log_softmax(1) for head in logits)
         takeoff, entry = moments.unbind(1)
-        return TemporalHeads(takeoff, entry, kind.log_softmax(1), attributes, table.log_softmax(1))
+        return TemporalHeads(
+            takeoff, entry, kind.log_softmax(1), attributes, table.log_softmax(1), embedding
+        )
 
 
 class Ensemble(nn.ModuleList):
@@ -109,7 +113,8 @@ class Ensemble(nn.ModuleList):
     """
 
     def forward(self, signals: Tensor, mask: Tensor) -> list[Tensor]:
-        """The chances of take-off, entry, kind and table."""
-        heads = (member(signals, mask) for member in self)
+        """The chances of take-off, entry, kind and table; and the embeddings, joined."""
+        heads = [member(signals, mask) for member in self]
         answers = zip(*((h.takeoff, h.entry, h.kind, h.table) for h in heads), strict=True)
-        return [torch.stack(each).exp().mean(0) for each in answers]
+        chances = [torch.stack(each).exp().mean(0) for each in answers]
+        return [*chances, torch.cat([each.embedding for each in heads], 1)]

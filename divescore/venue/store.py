@@ -86,7 +86,7 @@ def load_venue(name: str | Path, model_id: str) -> Venue:
         raise DivescoreError(f"there is no venue {name}{others}: make it with divescore calibrate")
     stored = read_stored(path, "venue")
     fits = stored.facts["model"] == model_id
-    columns = (stored.arrays[part.name].astype(float) for part in fields(Evidence))
+    columns = (stored.arrays[part.name].astype(float) for part in fields(Evidence)[:-1])
     rows = zip(*columns, strict=True) if fits else iter(())
     marks, evidence = [], []
     for facts in stored.facts["marks"]:

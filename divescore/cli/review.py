@@ -1,0 +1,8 @@
+"""divescore review"""
+
+import click
+
+
+@click.command(hidden=True)
+def review() -> None:
+    raise click.UsageError("this command is not built yet")
