@@ -11,7 +11,7 @@ import divescore
 
 PACKAGE = Path(divescore.__file__).parent
 STAGES = [
-    *("errors", "files", "anatomy", "rules", "rows"),
+    *("errors", "files", "names", "anatomy", "rules", "rows"),
     *("video", "find", "network", "track", "analyse"),
     *("sheet", "scoring", "venue", "output", "pages", "judge", "train", "cli"),
 ]
