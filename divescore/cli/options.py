@@ -48,7 +48,13 @@ height = click.option(
 dive = click.option(
     "--dive", metavar="105B", callback=_parsed(parse_dive), help="The announced dive."
 )
-venue = click.option("--venue", metavar="NAME|FILE", help="A venue made by divescore calibrate.")
+venue = click.option(
+    "--venue",
+    metavar="NAME|FILE",
+    envvar="DIVESCORE_VENUE",
+    show_envvar=True,
+    help="A venue made by divescore review or calibrate.",
+)
 output = click.option("-o", "--output", type=FILE, metavar="FILE", help="Write to this file.")
 format = click.option(
     "--format",

@@ -1,6 +1,9 @@
 """What one cell says, in the ways that coaches and spreadsheets write it."""
 
 import re
+from contextlib import suppress
+from datetime import date, datetime
+from functools import lru_cache
 
 from divescore.errors import DivescoreError
 from divescore.rules import check_height
@@ -13,6 +16,9 @@ _NUMBER = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
 _DATE = r"\d{4}-\d\d-\d\d.*|\d\d?[/.-]\d\d?[/.-](\d{4}|0\d)|\d\d?-[a-z]{3}(-\d+)?"
 # A spreadsheet runs a cell that starts like this. Plain negative numbers are safe.
 _FORMULA = re.compile(r"(?!-[\d.,]+$)'*[=+\-@\t\r]")
+_DAY_ORDERS = ("%Y %m %d", "%y %m %d", "%Y %b %d") + tuple(
+    f"{order} {year}" for order in ("%d %m", "%m %d", "%d %b", "%b %d") for year in ("%Y", "%y")
+)
 
 
 def guard(text: str) -> str:
@@ -75,6 +81,25 @@ def time_s(text: str) -> float:
     if re.fullmatch(r"[1-9]\d?,\d{3}", text):
         raise DivescoreError(f"{text!r} can be read two ways: write it without the comma")
     return number(re.sub(r"(?<=\d)\s*s$", "", text), "a time in the video, such as 185 or 3:05")
+
+
+@lru_cache(maxsize=1024)
+def day(text: str) -> date | None:
+    """The date that a cell names, or None: "Monday" is no date, and 3/1/2027 is two."""
+    days = possible_days(text)
+    return days.pop() if len(days) == 1 else None
+
+
+def possible_days(text: str) -> set[date]:
+    """Each date that the text is in some country's order. A weekday or a time is passed over."""
+    text = re.sub(r"[t\s]\d\d?:\d\d.*|\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*", "", text.lower())
+    words = re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
+    plain = " ".join(word if word.isdecimal() else word[:3] for word in words)
+    days = set()
+    for order in _DAY_ORDERS if len(words) == 3 else ():
+        with suppress(ValueError):
+            days.add(datetime.strptime(plain, order).date())
+    return days
 
 
 def _halves(text: str) -> str:

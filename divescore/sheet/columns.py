@@ -16,6 +16,7 @@ HEADINGS = {
     "dd": ("dd", "difficulty"),
     "score": ("score", "scores", "award", "awards", "mark"),
     "total": ("total", "points"),
+    "comment": ("coach_comment", "comment", "comments"),
 }
 # The other columns of divescore's own CSV are its guesses, which it must never learn from.
 OWN_HEADINGS = {
@@ -26,6 +27,7 @@ OWN_HEADINGS = {
     "dive": ("coach_dive",),
     "height": ("coach_height_m",),
     "score": ("coach_score",),
+    "comment": ("coach_comment",),
 }
 COACH_COLUMNS = tuple(name for name in COLUMNS if name.startswith("coach_"))
 
@@ -38,7 +40,7 @@ def key(heading: str) -> str:
 def is_own(header: Sequence[str]) -> bool:
     """Whether divescore wrote this header, even if some columns have since been deleted."""
     keys = set(map(key, header))
-    telltales = {*COACH_COLUMNS, "score_low", "score_high"}
+    telltales = {*COACH_COLUMNS, "score_low", "score_high"} - {"coach_comment"}
     return bool(keys & telltales) or keys >= {"dive_name", "status"}
 
 

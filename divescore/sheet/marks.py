@@ -35,6 +35,7 @@ class Mark:
     total: float | None = None
     extra: Mapping[str, str] = field(default_factory=dict, hash=False)
     failed: bool = False
+    comment: str = ""
 
     @property
     def labelled(self) -> bool:

@@ -59,6 +59,8 @@ class _Layout:
         self.columns: dict[str, int] = {}
         self.extras: dict[str, int] = {}
         for at, meaning in enumerate(meanings(header)):
+            if meaning == "comment" and meaning in self.columns:
+                meaning = None
             if meaning in self.columns:
                 both = f"{header[self.columns[meaning]]!r} and {header[at]!r}"
                 raise DivescoreError(f"{path}: columns {both} mean the same: rename one")
@@ -103,6 +105,7 @@ class _Line:
             height_m=self.cell("height", cells.height_m),
             dd=self.cell("dd", cells.dd),
             extra={heading: self.texts[at] for heading, at in self.layout.extras.items()},
+            comment=self.text("comment"),
         )
         return self.with_score(mark, self.dd_of_the_day(mark))
 

@@ -51,3 +51,19 @@ def test_a_doubtful_cell_is_refused_rather_than_guessed(read, text, message):
 def test_guarded_text_reads_back_unchanged(text):
     assert cells.unguard(cells.guard(text)) == text
     assert cells.guard(text) == "-12" or cells.guard(text)[0] == "'"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2027-01-13", "2027-01-13 00:00:00", "2027-01-13T18:30", "2027/1/13", "13.01.2027"),
+        *("1/13/2027 6:30 PM", "1/13/27", "13-Jan-27", "Wed 13th January 2027", "Jan 13, 2027"),
+    ],
+)
+def test_a_day_that_can_be_read_one_way_is_a_date(text):
+    assert str(cells.day(text)) == "2027-01-13"
+
+
+@pytest.mark.parametrize("text", ["3/1/2027", "13/01/27", "Monday", "13 Jan", "2027-02-30", ""])
+def test_any_other_day_is_no_date(text):
+    assert cells.day(text) is None

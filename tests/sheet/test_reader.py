@@ -116,3 +116,9 @@ def test_a_retyped_score_is_pointed_out_but_not_learned(read):
     sheet = read(OWN, f"a,2.5,,103B,{GUESS.replace('7.0', '5')},,")
     assert sheet.marks[0].score is None
     assert "only coach_score counts" in sheet.warnings[0]
+
+
+@pytest.mark.parametrize("heading", ["Comment", "coach_comment"])
+def test_a_comment_is_read_beside_the_other_columns(read, heading):
+    (mark,) = read(f"file,score,{heading}", "a.mp4,6,Late kick").marks
+    assert (mark.score, mark.comment) == (6, "Late kick")
