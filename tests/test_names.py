@@ -17,5 +17,5 @@ def test_an_accent_makes_another_diver():
 
 def test_names_sort_as_in_a_register():
     names = ["2", "10", "a", "Æb", "Af", "B 9", "b 10", "E", "é", "Ez", "Ł", "M", "Ø", "P", "Я", ""]
-    shuffled = names[::-2] + names[1::2]
+    shuffled = names[1::2] + names[::2]
     assert sorted(shuffled, key=name_order) == names
