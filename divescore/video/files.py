@@ -15,6 +15,11 @@ VIDEO_SUFFIXES = frozenset(
     | {".mts", ".m2ts", ".m2t", ".ts", ".mpg", ".mpeg", ".m2v", ".vob", ".mod", ".tod"}
     | {".h264", ".264", ".h265", ".265", ".hevc"}
 )
+# What cameras and systems leave beside videos, and the sheets and pages that go with them.
+SIDECAR_SUFFIXES = frozenset(
+    {".aae", ".thm", ".lrv", ".lrf", ".xmp", ".xml", ".srt", ".moi", ".modd", ".moff"}
+    | {".cpi", ".bdm", ".mpl", ".db", ".ini", ".json", ".jsonl", ".csv", ".xlsx", ".html"}
+)
 REPORT_MEDIA = "divescore-media"  # a report's clips are copies of dives, and not to be scored again
 # Folders that systems fill with copies and previews, without hiding them behind a dot.
 SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"})
@@ -24,13 +29,18 @@ class UnreadableVideo(DivescoreError):
     """A file gives no pictures. The message says why, without naming the file."""
 
 
-def list_videos(paths: Iterable[Path]) -> list[Path]:
+def list_videos(paths: Iterable[Path], passed_over: list[Path] | None = None) -> list[Path]:
     """The named files and the videos under the named folders, each once, in natural order.
 
     A folder that cannot be listed stays as an entry, so that opening it gives the reason.
+    The folders' other files are added to `passed_over`, unless they are hidden or sidecars.
     """
     seen: set[str] = set()
-    return [video for path in paths for video in _walk(path, seen)]
+    others: list[Path] = []
+    videos = [video for path in paths for video in _walk(path, seen, others)]
+    if passed_over is not None:
+        passed_over += [other for other in others if os.path.realpath(other) not in seen]
+    return videos
 
 
 def check_readable(path: Path) -> None:
@@ -53,7 +63,7 @@ def check_readable(path: Path) -> None:
         raise UnreadableVideo(Fault.UNOPENED.format(error.strerror)) from None
 
 
-def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
+def _walk(path: Path, seen: set[str], others: list[Path]) -> Iterator[Path]:
     target = os.path.realpath(path)
     if target in seen:
         return
@@ -64,15 +74,13 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
         yield path
         return
     for child in children:
-        if _wanted(child):
-            yield from _walk(child, seen)
-
-
-def _wanted(path: Path) -> bool:
-    if path.name.startswith(".") or path.name in (REPORT_MEDIA, *SYSTEM_FOLDERS):
-        return False
-    # Unlike Path.is_dir, this does not raise inside a folder that may be listed but not entered.
-    return path.suffix.lower() in VIDEO_SUFFIXES or os.path.isdir(path)  # noqa: PTH112
+        if child.name.startswith(".") or child.name in (REPORT_MEDIA, *SYSTEM_FOLDERS):
+            continue
+        # Unlike Path.is_dir, this does not raise in a folder that may be listed but not entered.
+        if child.suffix.lower() in VIDEO_SUFFIXES or os.path.isdir(child):  # noqa: PTH112
+            yield from _walk(child, seen, others)
+        elif child.suffix.lower() not in SIDECAR_SUFFIXES:
+            others.append(child)
 
 
 def _natural_key(path: Path) -> tuple[list[int | str], str]:

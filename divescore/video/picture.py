@@ -1,5 +1,8 @@
 """A decoded frame as a player would show it, but small and without black bars."""
 
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
 
 import av
@@ -14,30 +17,51 @@ LONG_SIDE_PX = 640  # keeps a distant diver's limbs, and 12 s of frames near 250
 BAR_LEVEL = 12  # compression leaves black bars a few levels above zero
 LIT_LEVEL = 16  # a mean below this may be a fade-in, whose dark edges are not bars
 BAR_SHARE = (0.04, 0.4)  # of the side: a thinner bar costs nothing, a wider one leaves no picture
+SAME_SHAPE = 0.03  # encoders round a side to a multiple of 16
+
+
+@dataclass
+class Framing:
+    """What earlier frames have settled about later ones."""
+
+    bars: tuple[float, float] | None = None  # see `_measure_bars`; None until the picture is lit
+    size: tuple[float, float] | None = None  # width and height, in square pixels
 
 
 class Converter:
-    """Converts the frames of one stream, keeping its scaler and its black bars between them."""
+    """Converts the frames of one stream, keeping its scaler and its framing between them."""
 
-    def __init__(self, pixel_aspect: float) -> None:
-        self._pixel_aspect = pixel_aspect
+    def __init__(self, pixel_aspect: float, framing: Framing, failed: Callable[[], None]) -> None:
+        self._pixel_aspect, self._framing, self._failed = pixel_aspect, framing, failed
         self._scaler, self._colourer = VideoReformatter(), VideoReformatter()
         self._field_filters: dict[tuple[int, int, str], Graph] = {}
-        self._bars: tuple[float, float] | None = None
 
-    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
-        """(H, W, 3) uint8 RGB: upright, square pixels, SDR."""
-        pixels = self._without_bars(frame)
-        if self._bars is None and pixels.mean() > LIT_LEVEL:
-            self._bars = _measure_bars(pixels)
-            if any(self._bars):
-                pixels = self._without_bars(frame)
+    def __call__(self, frame: av.VideoFrame, long_side_px: int) -> np.ndarray | None:
+        """(H, W, 3) uint8 RGB: upright, square pixels, SDR. None if the frame is unusable."""
+        try:
+            pixels = self._without_bars(frame, long_side_px)
+            if self._framing.bars is None and pixels.mean() > LIT_LEVEL:
+                if long_side_px != LONG_SIDE_PX:  # so that every size shows the same picture
+                    pixels = self._without_bars(frame, LONG_SIDE_PX)
+                self._framing.bars = _measure_bars(pixels)
+                if any(self._framing.bars) or long_side_px != LONG_SIDE_PX:
+                    pixels = self._without_bars(frame, long_side_px)
+        except av.FFmpegError:
+            self._failed()
+            return None
         return np.ascontiguousarray(_upright(pixels, frame))
 
-    def _without_bars(self, frame: av.VideoFrame) -> np.ndarray:
-        top, left = self._bars or (0.0, 0.0)
-        width, height = frame.width * self._pixel_aspect, frame.height
-        scale = min(1, LONG_SIDE_PX / max(width * (1 - 2 * left), height * (1 - 2 * top)))
+    def _size(self, frame: av.VideoFrame) -> tuple[float, float]:
+        """A stream that changes size but not shape keeps its size, or it would seem to be cut."""
+        width, height, size = frame.width * self._pixel_aspect, frame.height, self._framing.size
+        if size is None or not math.isclose(width / height, size[0] / size[1], rel_tol=SAME_SHAPE):
+            size = self._framing.size = width, height
+        return size
+
+    def _without_bars(self, frame: av.VideoFrame, long_side_px: int) -> np.ndarray:
+        top, left = self._framing.bars or (0.0, 0.0)
+        width, height = self._size(frame)
+        scale = min(1, long_side_px / max(width * (1 - 2 * left), height * (1 - 2 * top)))
         columns, rows = max(round(width * scale), 1), max(round(height * scale), 1)
         pixels = self._rgb(frame, columns, rows)
         y, x = round(rows * top), round(columns * left)
@@ -45,9 +69,9 @@ class Converter:
         outer = [pixels[: y // 2 : 4, ::4], pixels[::4, : x // 2 : 4]]
         outer += [pixels[rows - y // 2 :: 4, ::4], pixels[::4, columns - x // 2 :: 4]]
         if any(bar.size and bar.mean() > BAR_LEVEL for bar in outer):
-            self._bars = None
-            return self._without_bars(frame)
-        return pixels[y : rows - y, x : columns - x][:LONG_SIDE_PX, :LONG_SIDE_PX]
+            self._framing.bars = None
+            return self._without_bars(frame, long_side_px)
+        return pixels[y : rows - y, x : columns - x][:long_side_px, :long_side_px]
 
     def _rgb(self, frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
         transfer = frame.color_trc

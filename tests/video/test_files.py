@@ -65,3 +65,11 @@ def test_a_locked_folder_gives_its_reason_and_spares_the_rest(tmp_path, monkeypa
 def test_listing_loads_no_decoder():
     code = "import sys; from divescore.video import list_videos; sys.exit('av' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_files_that_are_not_taken_are_collected(tmp_path):
+    touch(tmp_path, "a.gif", "b.braw", "named.bin", "day/c.jpg", "a.AAE", "Thumbs.db", "._a.gif")
+    passed_over = []
+    videos = list_videos([tmp_path, tmp_path / "named.bin"], passed_over)
+    assert [video.name for video in videos] == ["named.bin"]
+    assert passed_over == [tmp_path / name for name in ("a.gif", "b.braw", "day/c.jpg")]
