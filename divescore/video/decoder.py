@@ -17,7 +17,7 @@ from divescore.video.files import UnreadableVideo
 USUAL_RATE = 30
 SHORTFALL_S = 0.5  # whole files end within this of the length in their header
 JUMP_S = 10.0  # in a stream whose clock may restart, players close up a longer gap
-REORDER_S = 0.5  # frames are stored no further than this from their place in time
+REORDER_S, MOST_REORDERED = 0.5, 17  # how far, in time or in frames, one is stored from its place
 SKIPPED_BYTES = 1000  # more than any heading between two packets
 JOIN_PACKETS = 2  # a parser holds one packet back
 MOST_HELD = 600  # packets that wait to see whether a later keyframe makes them needless
@@ -92,21 +92,24 @@ class Decoder:
 
     def _packets(self) -> Iterator[av.Packet]:
         """The picture's packets, on a clock that runs on where recordings were joined."""
-        longest_s = JUMP_S if self._format in BROADCAST else math.inf
-        offset, last, latest = 0, None, 0
+        offset, latest = 0, None
         for packet in self._demuxed():
             if packet.pts is not None:
-                if last is None:
+                if latest is None:
                     latest = packet.pts
-                elif not -self._slack_s() < (packet.pts - last) * self._tick_s < longest_s:
+                elif self._restarts(
+                    (packet.pts + offset - latest) * self._tick_s, packet.is_keyframe
+                ):
                     offset = latest + round(self.interval_s / self._tick_s) - packet.pts
-                last, latest = packet.pts, max(latest, packet.pts + offset)
                 packet.pts += offset
+                latest = max(latest, packet.pts)
             yield packet
 
-    def _slack_s(self) -> float:
-        """How far a packet's time may lie before that of the last: x264 reorders 16 frames."""
-        return math.inf if self._format == "mov" else max(REORDER_S, 17 * self.interval_s)
+    def _restarts(self, step_s: float, keyframe: bool) -> bool:
+        """Whether this step from the latest time to a packet's is a new recording's start."""
+        if self._format in BROADCAST and (step_s > JUMP_S or (keyframe and step_s <= 0)):
+            return True
+        return self._format != "mov" and -step_s > max(REORDER_S, MOST_REORDERED * self.interval_s)
 
     def _demuxed(self) -> Iterator[av.Packet]:
         reached_s, read_to, since_broken = 0.0, math.inf, 0

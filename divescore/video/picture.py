@@ -9,7 +9,7 @@ import av
 import numpy as np
 from av.filter import Graph
 from av.sidedata.sidedata import Type as SideData
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from divescore.video import hdr
 
@@ -17,6 +17,8 @@ LONG_SIDE_PX = 640  # keeps a distant diver's limbs, and 12 s of frames near 250
 BAR_LEVEL = 12  # compression leaves black bars a few levels above zero
 LIT_LEVEL = 16  # a mean below this may be a fade-in, whose dark edges are not bars
 BAR_SHARE = (0.04, 0.4)  # of the side: a thinner bar costs nothing, a wider one leaves no picture
+UNTAGGED = 2  # the matrix coefficients, as numbered in ITU-T H.273
+HD_PX, SD_LINES = 1280, 576  # players take untagged pictures beyond these to be BT.709
 SAME_SHAPE = 0.03  # encoders round a side to a multiple of 16
 
 
@@ -76,12 +78,14 @@ class Converter:
     def _rgb(self, frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
         transfer = frame.color_trc
         is_hdr = transfer in (hdr.PQ, hdr.HLG)
+        is_hd = max(frame.width, frame.height) >= HD_PX or min(frame.width, frame.height) > SD_LINES
+        matrix = Colorspace.ITU709 if is_hd and frame.colorspace == UNTAGGED else None
         if frame.interlaced_frame:
             frame = self._one_field(frame)
         # Shrinking first, in the frame's own format, is three times as quick as doing both at once.
         small = self._scaler.reformat(frame, width, height, interpolation="AREA", threads=1)
         rgb = "rgb48le" if is_hdr else "rgb24"
-        pixels = self._colourer.reformat(small, format=rgb, threads=1).to_ndarray()
+        pixels = self._colourer.reformat(small, None, None, rgb, matrix, threads=1).to_ndarray()
         return hdr.to_sdr(pixels, transfer) if is_hdr else pixels
 
     def _one_field(self, frame: av.VideoFrame) -> av.VideoFrame:

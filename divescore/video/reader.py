@@ -14,6 +14,7 @@ import av
 import numpy as np
 
 from divescore.video.container import check_size
+from divescore.video.container import open_container as _open  # noqa: F401
 from divescore.video.decoder import Decoder
 from divescore.video.faults import Fault
 from divescore.video.files import UnreadableVideo

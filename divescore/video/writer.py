@@ -7,6 +7,8 @@ from typing import BinaryIO
 import av
 import numpy as np
 
+BT601 = 6  # the matrix by which RGB is converted, as numbered in ITU-T H.273
+
 
 def write_video(
     target: Path | BinaryIO, frames: Iterable[np.ndarray], fps: int = 30, crf: int = 23
@@ -15,6 +17,7 @@ def write_video(
     with av.open(target, "w", None if isinstance(target, Path) else "mp4") as container:
         stream = container.add_stream("libx264", fps, {"crf": str(crf), "preset": "veryfast"})
         stream.codec_context.thread_count = 1  # so that the pictures do not depend on the cores
+        stream.codec_context.colorspace = BT601  # or players would take a large picture for BT.709
         for index, pixels in enumerate(frames):
             if index == 0:
                 stream.codec_context.height, stream.codec_context.width = pixels.shape[:2]

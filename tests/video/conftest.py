@@ -5,6 +5,13 @@ import numpy as np
 import pytest
 
 
+def as_frame(picture):
+    if isinstance(picture, av.VideoFrame):
+        return picture
+    layout = "rgb48le" if picture.dtype == np.uint16 else "rgb24"
+    return av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), layout)
+
+
 @pytest.fixture
 def encode(tmp_path):
     """Write RGB pictures to a video file; `prepare` may alter the stream first."""
@@ -13,15 +20,15 @@ def encode(tmp_path):
         path = tmp_path / name
         with av.open(str(path), "w", options=options) as container:
             stream = container.add_stream(codec, rate=rate)
-            stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
+            frames = [as_frame(picture) for picture in pictures]
+            context = stream.codec_context
+            context.width, context.height = frames[0].width, frames[0].height
             stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
             if codec == "libx264":
                 stream.codec_context.options = {"preset": "veryfast", "crf": "16", "g": "15"}
             if prepare:
                 prepare(stream)
-            for stamp, picture in zip(stamps or range(len(pictures)), pictures, strict=True):
-                layout = "rgb48le" if picture.dtype == np.uint16 else "rgb24"
-                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), layout)
+            for stamp, frame in zip(stamps or range(len(frames)), frames, strict=True):
                 frame.pts, frame.time_base = stamp, Fraction(1, rate)
                 container.mux(stream.encode(frame))
             container.mux(stream.encode())

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from divescore.video import UnreadableVideo, Video
+from divescore.video.writer import write_video
 
 SPEED_PX_S = 60
 
@@ -147,6 +148,58 @@ def test_a_file_cut_short_keeps_its_start_and_says_so(encode, name):
     frames, damage = read(path)
     assert 1 < frames[-1].time_s < 2
     assert f"cut short at {frames[-1].time_s:.1f} s" in damage
+
+
+def test_a_cut_between_packets_is_noticed_beside_a_timecode(encode):
+    def timecode(stream):
+        stream.metadata["timecode"] = "10:00:00:00"
+
+    path = encode("a.mov", sweep(seconds=3), prepare=timecode, movflags="faststart")
+    assert read(path)[1] is None
+    with av.open(path) as container:
+        assert container.streams.data
+        end = [packet.pos for packet in container.demux(video=0)][45]
+    path.write_bytes(path.read_bytes()[:end])
+    assert "cut short at 1.5 s of 3.0 s" in read(path)[1]
+
+
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_packets_lost_from_a_broadcast_stream_are_reported(encode, codec):
+    noise = np.random.default_rng(0).integers(0, 20, (60, 96, 256, 1), np.uint8)
+    path = encode("a.ts", list(sweep(seconds=2) + noise), codec=codec)
+    data = path.read_bytes()
+    middle = len(data) // 188 // 3 * 188
+    path.write_bytes(data[:middle] + data[middle + 3 * 188 :])
+    assert "damaged at 0." in read(path)[1]
+
+
+@pytest.mark.parametrize("scales", [(1, 2), (2, 1)])
+def test_a_change_of_size_alone_does_not_show(encode, scales):
+    halves = sweep()[:15], sweep()[15:]
+    first, second = (
+        encode(f"{scale}.ts", [picture.repeat(scale, 0).repeat(scale, 1) for picture in half])
+        for scale, half in zip(scales, halves, strict=True)
+    )
+    first.write_bytes(first.read_bytes() + second.read_bytes())
+    frames, damage = read(first)
+    assert (len(frames), damage) == (30, None)
+    assert_alike(frames[-1].pixels, sweep()[-1].repeat(scales[0], 0).repeat(scales[0], 1))
+
+
+@pytest.mark.parametrize(
+    ("size", "matrix"), [((720, 1280), "ITU709"), ((1280, 720), "ITU709"), ((480, 854), "ITU601")]
+)
+def test_untagged_colours_are_those_that_players_show(encode, size, matrix):
+    picture = np.full((*size, 3), (30, 190, 90), np.uint8)
+    planes = av.VideoFrame.from_ndarray(picture).reformat(format="yuv420p", dst_colorspace=matrix)
+    path = encode("a.mp4", [av.VideoFrame.from_ndarray(planes.to_ndarray(), "yuv420p")])
+    assert read(path)[0][0].pixels[9, 9].tolist() == pytest.approx([30, 190, 90], abs=3)
+
+
+def test_a_large_picture_that_we_write_keeps_its_colours(tmp_path):
+    write_video(tmp_path / "a.mp4", [np.full((720, 1280, 3), (30, 190, 90), np.uint8)])
+    shown = read(tmp_path / "a.mp4")[0][0].pixels
+    assert shown[9, 9].tolist() == pytest.approx([30, 190, 90], abs=3)
 
 
 def test_reading_goes_on_past_damage(encode):

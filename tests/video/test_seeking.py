@@ -64,7 +64,7 @@ def test_joined_broadcast_streams_are_one_whole_video(encode, second_starts):
         whole = list(video.frames())
         assert_same(list(video.frames(whole[150].time_s)), whole[150:])
         assert video.damage is None
-    assert [frame.time_s for frame in whole] == pytest.approx(np.arange(180) / 30, abs=0.07)
+    assert [frame.time_s for frame in whole] == pytest.approx(np.arange(180) / 30, abs=0.002)
 
 
 def test_full_frames_are_the_same_picture_larger_and_all_there(encode):
