@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from pathlib import Path
 
@@ -37,6 +37,13 @@ class Loop:
     entry_s: float | None
     width: int
     height: int
+    video_start_s: float  # of its first frame, in the video
+    video_step_s: float  # from one of its frames to the next
+
+    def within(self, video_s: float) -> float:
+        """The time of its frame that is nearest to a time in the video."""
+        frame = round((video_s - self.video_start_s) / self.video_step_s)
+        return min(max(frame, 0), round(self.duration_s * self.fps) - 1) / self.fps
 
     def timing(self) -> dict[str, float | None]:
         """What `Player.load` in player.js takes, beside the `src`."""
@@ -83,12 +90,9 @@ def encode_loop(frames: Iterable[Frame], analysis: Analysis) -> Loop:
     even = _evenly(chain(first, frames), start_s, step_s)
     del first
     mp4, length = _encode((cv2.resize(_crop(pixels, box), size) for pixels in even), fps, size)
-
-    def within(time_s: float) -> float:
-        return min(max(round((time_s - start_s) / step_s), 0), length - 1) / fps
-
-    entry_s = None if analysis.entry_s is None else within(analysis.entry_s)
-    return Loop(mp4, fps, length / fps, within(analysis.takeoff_s), entry_s, *size)
+    loop = Loop(mp4, fps, length / fps, 0, None, size[0], size[1], start_s, step_s)
+    entry_s = None if analysis.entry_s is None else loop.within(analysis.entry_s)
+    return replace(loop, takeoff_s=loop.within(analysis.takeoff_s), entry_s=entry_s)
 
 
 def _interval_s(frames: list[Frame]) -> float:
@@ -103,7 +107,7 @@ def _evenly(frames: Iterator[Frame], start_s: float, step_s: float) -> Iterator[
     for time_s in count(start_s, step_s):
         while coming and coming.time_s - time_s < time_s - shown.time_s:
             shown, coming = coming, next(frames, None)
-        if not coming and time_s > shown.time_s + step_s / 2:
+        if not coming and time_s > shown.time_s + step_s / 4:
             return
         yield shown.pixels
 
@@ -127,7 +131,7 @@ def _encode(pictures: Iterable[np.ndarray], fps: int, size: list[int]) -> tuple[
         codec.colorspace, codec.color_range = Colorspace.ITU601, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         for pixels in pictures:
-            planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420)
+            planes = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420), np.uint8)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
             length += 1
         container.mux(stream.encode())

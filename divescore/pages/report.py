@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from divescore.output.table import clock, shared_folder
+from divescore.output.table import shared_folder
 from divescore.pages.folder import Folder
 from divescore.pages.illustrate import illustrate
 from divescore.pages.summary import summarise
+from divescore.pages.templates import render
 from divescore.rows import Row
 from divescore.scoring.comment.coach import Loss, losses
 
@@ -63,19 +62,12 @@ class Report:
         return row
 
     def _write(self, template: str, **values: object) -> None:
-        pages = Environment(
-            loader=PackageLoader(__package__, "."),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
         # A page may be passed around, and the folders above the videos are nobody's business.
         videos = {card.row.file: Path(card.row.file).absolute() for card in self._cards}
         folder = shared_folder(list(videos.values()))
         names = {file: video.as_posix().removeprefix(folder) for file, video in videos.items()}
-        pages.filters |= {"clock": clock, "short": lambda file: names.get(file, Path(file).name)}
-        self.folder.publish(pages.get_template(template).render(values))
+        values["short"] = lambda file: names.get(file, Path(file).name)
+        self.folder.publish(render(template, **values))
 
     def write_practice(self) -> None:
         summary = summarise([card.row for card in self._cards])

@@ -1,42 +1,14 @@
-"""Reports from the real command, opened in headless Chromium with no network."""
+"""Reports from the real command, visit in headless Chromium with no network."""
 
 import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from divescore.pages import Report
 from divescore.scoring.announce import Judged
 
 MARKUP = "<img src=x onerror=alert(1)> & Zoë"
-PHONE = {"width": 360, "height": 740}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
-    if not program:
-        pytest.skip("needs the chromium or google-chrome command")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
-
-
-@pytest.fixture
-def opened(browser):
-    context, asked = browser.new_context(viewport=PHONE, offline=True), []
-    context.on("request", lambda request: asked.append(request.url))
-
-    def open_page(folder):
-        page = context.new_page()
-        page.goto((folder / "index.html").as_uri())
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-        return page
-
-    yield open_page
-    context.close()
-    assert all(url.startswith(("file:", "data:")) for url in asked)
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +23,9 @@ def practice(divescore, examples, tmp_path_factory):
     return folder, result.rows
 
 
-def test_each_dive_has_its_pictures_its_score_and_what_it_lost(opened, practice):
+def test_each_dive_has_its_pictures_its_score_and_what_it_lost(visit, practice):
     folder, rows = practice
-    page = opened(folder / "out")
+    page = visit(folder / "out")
     assert page.locator(".score b").all_inner_texts() == [row["score"] for row in rows[:3]]
     first = page.locator("article").first
     assert "short on entry" in first.locator(".losses").inner_text()
@@ -65,14 +37,14 @@ def test_each_dive_has_its_pictures_its_score_and_what_it_lost(opened, practice)
     assert str(folder) not in page.content()
 
 
-def test_the_clip_plays(opened, practice):
-    video = opened(practice[0] / "out").locator("video").first
+def test_the_clip_plays(visit, practice):
+    video = visit(practice[0] / "out").locator("video").first
     assert 2 < video.evaluate("async video => (await video.play(), video.duration)") < 4
 
 
-def test_names_stay_text_and_repetitions_are_taken_together(opened, practice):
+def test_names_stay_text_and_repetitions_are_taken_together(visit, practice):
     folder, rows = practice
-    page = opened(folder / "out")
+    page = visit(folder / "out")
     assert page.locator("img[src=x]").count() == 0
     assert "a #1 &amp; 100%.mp4" in page.locator("article").first.inner_text()
     cells = page.locator("details", has_text=MARKUP).locator("td").all_inner_texts()
@@ -83,24 +55,24 @@ def test_a_reports_clips_are_not_scored_as_dives(judge, practice):
     assert len(judge.score(practice[0])) == 4
 
 
-def test_three_hundred_dives_load_no_clip_until_one_is_played(opened, judge, examples, tmp_path):
+def test_three_hundred_dives_load_no_clip_until_one_is_played(visit, judge, examples, tmp_path):
     (dive,) = judge.examine([examples / "simulated-1.mp4"])
     report = Report(tmp_path)
     for index in range(300):
         row = replace(dive.row, file=f"{'long' * 30}{index}.mp4", diver=f"Diver {index % 40}")
         report.add(Judged(dive.video, row, None, dive.analysis, dive.assessment))
     report.write_practice()
-    page = opened(tmp_path)
+    page = visit(tmp_path)
     assert (page.locator("article").count(), page.locator("details").count()) == (300, 40)
     assert page.evaluate("[...document.querySelectorAll('video')].every(v => !v.readyState)")
 
 
 def test_an_evaluation_plots_every_dive_and_leads_with_the_worst_miss(
-    opened, divescore, practice, tmp_path
+    visit, divescore, practice, tmp_path
 ):
     folder, rows = practice
     divescore("evaluate", folder, "--sheet", folder / "marks.csv", "--report", tmp_path)
-    page = opened(tmp_path)
+    page = visit(tmp_path)
     points = page.locator("circle").evaluate_all(
         "dots => dots.map(dot => [dot.cx.baseVal.value / 10, -dot.cy.baseVal.value / 10])"
     )
