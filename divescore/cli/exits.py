@@ -1,5 +1,6 @@
 """How every command ends: a message in place of a traceback, and an exit code."""
 
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -18,8 +19,14 @@ INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 
+class _Say(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        logging.getLogger("divescore").handlers = [_Say()]
         try:
             return super().invoke(ctx)
         except DivescoreError as error:

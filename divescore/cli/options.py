@@ -1,7 +1,8 @@
 """The arguments and options that commands share, and what they are turned into."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,8 +12,9 @@ import click
 from divescore.cli.exits import say
 from divescore.errors import DivescoreError
 from divescore.output import FORMATS
+from divescore.rows import Row
 from divescore.rules import Dive, check_height, parse_dive
-from divescore.sheet import Mark, cells, read_sheet
+from divescore.sheet import Mark, cells, read_sheet, unplaced
 from divescore.video import list_videos
 
 if TYPE_CHECKING:
@@ -109,6 +111,17 @@ def read_marks(path: Path, videos: Sequence[Path]) -> dict[Path, tuple[Mark, ...
     for warning in sheet.warnings:
         say(f"Warning: {warning}")
     return marks
+
+
+def warn_unplaced(sheet: Path, marks: Mapping[Path, Sequence[Mark]], rows: Iterable[Row]) -> None:
+    """Name each line of the sheet that met none of the dives in these rows."""
+    found_s = defaultdict(list)
+    for row in rows:
+        if row.entry_s is not None:
+            found_s[row.file].append(row.entry_s)
+    for video, its_marks in marks.items():
+        for reason in unplaced(its_marks, found_s[video.as_posix()]):
+            say(f"Warning: {sheet}, {reason}")
 
 
 def open_report(path: Path | None) -> "Report | None":

@@ -1,5 +1,6 @@
 """divescore score"""
 
+from itertools import tee
 from pathlib import Path
 
 import click
@@ -61,7 +62,10 @@ def score(
             report=page,
             progress=watch.reading,
         )
-        writer.write(watch.rows(rows))
+        to_write, written = tee(watch.rows(rows))
+        writer.write(to_write)
+    if sheet and marks:
+        options.warn_unplaced(sheet, marks, written)
     if page:
         exits.say(f"Wrote {page.folder.page}")
     exits.report_unreadable(watch.unreadable)

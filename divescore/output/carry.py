@@ -1,24 +1,26 @@
-"""Carrying what a person typed into an old CSV across to the rows that replace it."""
+"""Carrying an old file's rows, and what a person typed in them, across to the new file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, fields
+from datetime import datetime
 from pathlib import Path
 
 from divescore.errors import DivescoreError
-from divescore.rows import COLUMNS, Row, join_notes
+from divescore.names import name_key
+from divescore.output.heirs import match_rows, number
+from divescore.rows import COLUMNS, Row, Status, join_notes
 from divescore.rules import parse_dive
 from divescore.sheet import cells
 from divescore.sheet.columns import COACH_COLUMNS, is_own, key
-from divescore.sheet.grid import read_grid
-from divescore.sheet.matching import match_files, match_times
+from divescore.sheet.grid import NoHeader, read_grid
+from divescore.sheet.matching import same_moment
 from divescore.sheet.retyped import retyped_dive, retyped_height, retyped_score
 
 TYPED_COLUMNS = ("diver", *COACH_COLUMNS)
-# Two runs agree on an entry far better than this, and two dives are further apart.
-SAME_DIVE_S = 1.0
+NUMBER_COLUMNS = tuple(column.name for column in fields(Row) if column.default is None)
 KEPT = "kept from an earlier run for its typed cells"
 
 
@@ -41,28 +43,26 @@ class OldRow:
         """Whether a person typed in it, or added it: divescore names a file in every row."""
         return bool(self.typed or any(self.added) or not self.known["file"])
 
-    @property
-    def entry_s(self) -> float | None:
-        try:
-            return cells.time_s(self.known.get("entry_s", ""))
-        except DivescoreError:
-            return None
+    def line(self, **changed: str) -> Sequence[str]:
+        known = self.known | changed
+        return (*(known.get(name, "") for name in COLUMNS), *self.added)
 
 
 @dataclass(frozen=True)
-class OldCsv:
+class OldSheet:
+    path: Path
+    tab: str
     added: tuple[str, ...]
     rows: tuple[OldRow, ...]
 
     @classmethod
-    def read(cls, path: Path) -> "OldCsv":
-        """Raises DivescoreError, with the reason, if replacing the file would lose something."""
-        try:
+    def read(cls, path: Path) -> "OldSheet":
+        """Raises DivescoreError, with the reason, if the file is not one to be replaced."""
+        grid = None
+        with suppress(NoHeader):
             grid = read_grid(path)
-        except DivescoreError:
-            grid = None
-        if grid is None or not is_own(grid.header):
-            raise DivescoreError("it is not a CSV of divescore's rows, and would be lost")
+        if grid is None or not is_own(grid.header) or "file" not in map(key, grid.header):
+            raise DivescoreError("it does not hold divescore's rows, and would be lost")
         if grid.has_title:
             raise DivescoreError("the lines above its header would be lost")
         width = max(map(len, (grid.header, *grid.lines.values())))
@@ -74,57 +74,72 @@ class OldCsv:
         for line, texts in grid.lines.items():
             texts = _pad(texts, width)
             named = {name: texts[at] for name, at in known.items()}
+            for name in known.keys() & NUMBER_COLUMNS:  # the new file has decimal points
+                named[name] = re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", named[name])
             if retyped_score(named):
                 raise DivescoreError(f"the score typed in line {line} belongs in coach_score")
             if retyped_dive(named) and not _same(named.get("coach_dive", ""), named["dive"]):
                 raise DivescoreError(f"line {line} has a retyped dive and another in coach_dive")
             rows.append(OldRow(named, tuple(texts[at] for at in added)))
-        return cls(tuple(header[at] for at in added), tuple(rows))
+        return cls(path, grid.tab, tuple(header[at] for at in added), tuple(rows))
 
-    def merge(self, rows: Sequence[Row]) -> Iterator[Sequence[str]]:
-        """The header, the new rows with the old typed cells, then typed rows that have no heir."""
-        names = [old.known["file"] for old in self.rows]
-        matches = match_files(names, [Path(row.file) for row in rows])
-        by_video = defaultdict(list)
-        for index, name in enumerate(names):
-            if len(matches[name]) == 1:
-                by_video[matches[name][0]].append(index)
+    def merge(self, rows: Sequence[Row]) -> tuple[list[Sequence[str]], bool]:
+        """The lines of the new file, and whether they say all that the old one did.
 
-        yield (*COLUMNS, *self.added)
-        left = dict(enumerate(self.rows))
-        nothing = OldRow({}, ("",) * len(self.added))
-        for file, group in groupby(rows, lambda row: row.file):
-            new, indices = list(group), by_video.pop(Path(file), [])
-            pairs = _pair([self.rows[index] for index in indices], new)
-            for at, row in enumerate(new):
-                old = left.pop(indices[pairs[at]]) if at in pairs else nothing
-                yield (*_with_typed(row, old).values(), *old.added)
-        for old in left.values():
-            if old.precious:
-                note = _add_note(old.known.get("note", ""), KEPT)
-                kept = old.known | {"note": note}
-                yield (*(kept.get(name, "") for name in COLUMNS), *old.added)
+        A video's new rows take the place of its old ones, and other videos' rows stay as they are.
+        """
+        videos, places, superseded = defaultdict(list), {}, set()
+        heirs: dict[tuple[str, int], int] = {}
+        for row in rows:
+            videos[row.file].append(row)
+        olds = [old.known for old in self.rows]
+        for file, its_olds, its_heirs in match_rows(olds, videos, self.path.parent):
+            places[file] = its_olds[0]
+            heirs |= {(file, new): old for new, old in its_heirs.items()}
+            if videos[file][-1].status != Status.UNREADABLE:  # else its dives may well be there
+                superseded.update(its_olds)
 
-
-def _pair(olds: Sequence[OldRow], new: Sequence[Row]) -> dict[int, int]:
-    """For each new row of one video, the index of the old row for the same dive."""
-    old_times, new_times = [old.entry_s for old in olds], [row.entry_s for row in new]
-    old_untimed = [at for at, old in enumerate(olds) if not old.known.get("entry_s")]
-    if old_untimed and len(olds) == len(new) == 1:
-        return {0: 0}
-    new_untimed = [at for at, time_s in enumerate(new_times) if time_s is None]
-    untimed = dict(zip(new_untimed, old_untimed, strict=False))
-    return match_times(old_times, new_times, SAME_DIVE_S) | untimed
+        placed: list[tuple[float, Sequence[str]]] = []
+        complete, nothing = True, OldRow({}, ("",) * len(self.added))
+        for file, its_rows in videos.items():
+            for at, row in enumerate(its_rows):
+                old = self.rows[heirs[file, at]] if (file, at) in heirs else nothing
+                printed = _with_typed(row, old)
+                complete = complete and not any(_lost(old, printed))
+                placed.append((places.get(file, len(olds)), (*printed.values(), *old.added)))
+        inherited = set(heirs.values())
+        for at, old in enumerate(self.rows):
+            if at not in superseded and at not in inherited:
+                placed.append((at, old.line()))
+            elif at not in inherited and old.precious:
+                placed.append((at, old.line(note=_add_note(old.known.get("note", ""), KEPT))))
+            elif at not in inherited:
+                complete = False
+        placed.sort(key=lambda pair: pair[0])
+        return [(*COLUMNS, *self.added), *(line for _, line in placed)], complete
 
 
 def _with_typed(row: Row, old: OldRow) -> dict[str, str]:
-    """The old typed cell wins: a differing one from --sheet is still safe in that sheet."""
+    """The old typed cell wins: a differing one from a sheet or a venue is still safe there."""
     printed = row.cells()
     for name, text in old.typed.items():
         if not _same(printed[name], text):
-            printed["note"] = _add_note(printed["note"], f"the sheet has {name} {printed[name]}")
+            differs = f"the sheet or venue has {name} {printed[name]}"
+            printed["note"] = _add_note(printed["note"], differs)
         printed[name] = text
     return printed
+
+
+def _lost(old: OldRow, printed: dict[str, str]) -> Iterator[str]:
+    """The columns whose old cell is gone. Nothing tells whether a person typed it."""
+    for name, text in old.known.items():
+        now = printed[name]
+        if text in ("", now) or (number(text) is not None and number(text) == number(now)):
+            continue
+        if name == "recorded" and now and same_moment(text, datetime.fromisoformat(now), True):
+            continue
+        if not (name == "note" and text in now):
+            yield name
 
 
 def _same(text: str, typed: str) -> bool:
@@ -132,7 +147,7 @@ def _same(text: str, typed: str) -> bool:
     for read in (cells.number, cells.height_m, parse_dive):
         with suppress(DivescoreError):
             return read(text) == read(typed)
-    return text.casefold() in ("", typed.casefold())
+    return name_key(text) in ("", name_key(typed))
 
 
 def _add_note(note: str, more: str) -> str:

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import math
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from itertools import islice
@@ -13,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from divescore.errors import DivescoreError
 from divescore.sheet.cells import unguard
-from divescore.sheet.columns import is_header, meanings
+from divescore.sheet.columns import is_header
 
 # Several seasons of a team's dives fit; a video given by mistake does not.
 MAX_MEGABYTES = 10
@@ -21,6 +23,8 @@ MAX_ROWS = 20_000
 # The XML in a workbook is about ten times the size of the file.
 MAX_UNPACKED_BYTES = 10 * MAX_MEGABYTES * 10**6
 MAX_TITLE_LINES = 50
+# Ours, PowerShell's and Excel's. Whatever the first can read, the last can garble.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -31,31 +35,49 @@ class Grid:
     header: tuple[str, ...]
     lines: dict[int, tuple[str, ...]]
     has_title: bool
-    warnings: tuple[str, ...] = ()
+    tab: str = ""  # of a workbook
+
+
+class NoHeader(DivescoreError):
+    """The file is no sheet at all."""
 
 
 def read_grid(path: Path) -> Grid:
-    try:
-        if path.stat().st_size > MAX_MEGABYTES * 10**6:
-            raise _too_big(path)
-        grid = _read_workbook(path) if path.suffix.lower() == ".xlsx" else _read_text(path)
-    except OSError as error:
-        raise DivescoreError(f"cannot read {path}: {error.strerror or error}") from error
-    except (UnicodeDecodeError, CalamineError, zipfile.BadZipFile) as error:
-        raise DivescoreError(
-            f"{path} is neither UTF-8 text nor a sound Excel workbook: "
-            "save it as CSV UTF-8 or as .xlsx"
-        ) from error
+    if path.suffix.lower() == ".xlsx":
+        grid = _read_workbook(path)
+    else:
+        with _reading(path):
+            grid = _read_text(path)
     if grid is None:
-        raise DivescoreError(
+        raise NoHeader(
             f"{path} has no header: one line must name a column file (or video, or clip) "
             "and another, such as dive or score"
         )
     return grid
 
 
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 10**6:
+            raise _too_big(path)
+        yield
+    except OSError as error:
+        raise DivescoreError(f"cannot read {path}: {error.strerror or error}") from error
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise DivescoreError(f"{path} is not a sound Excel workbook: save it again") from error
+
+
+def decode(content: bytes) -> str:
+    """A file's text, or "" if it holds none."""
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
+    return str(min(readings, key=lambda each: ENCODINGS.index(each.encoding), default=""))
+
+
 def _read_text(path: Path) -> Grid | None:
-    text = path.read_text(encoding="utf-8-sig")
+    text = decode(path.read_bytes())
     for delimiter in ",;\t":
         if _has_header(_split(text, delimiter, path, strict=False)):
             return _grid(_split(text, delimiter, path, strict=True), path)
@@ -63,7 +85,9 @@ def _read_text(path: Path) -> Grid | None:
 
 
 def _split(text: str, delimiter: str, path: Path, strict: bool) -> Iterator[list[str]]:
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    rows = csv.reader(
+        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
     line = 1
     try:
         for row in rows:
@@ -74,22 +98,31 @@ def _split(text: str, delimiter: str, path: Path, strict: bool) -> Iterator[list
             raise DivescoreError(f'{path}, line {line}: a " is stray or never closed') from error
 
 
-def _read_workbook(path: Path) -> Grid | None:
-    with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise _too_big(path)
-    grids = {}
-    with CalamineWorkbook.from_path(path) as workbook:
-        for tab in workbook.sheets_metadata:
-            if tab.visible != SheetVisibleEnum.Visible:
-                continue
-            cells = workbook.get_sheet_by_name(tab.name, load_merged_cells=False)
-            if cells.end and cells.end[0] > MAX_ROWS + MAX_TITLE_LINES:
+def read_tabs(path: Path) -> dict[str, list[list[str]]]:
+    """The cells of each of a workbook's visible tabs."""
+    tabs = {}
+    with _reading(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise _too_big(path)
-            values = cells.to_python(skip_empty_area=False, preserve_errors=True)
-            rows = [[_text(value) for value in row] for row in values]
-            if _has_header(rows):
-                grids[tab.name] = _restore_minutes(_grid(rows, path))
+        with CalamineWorkbook.from_path(path) as workbook:
+            for tab in workbook.sheets_metadata:
+                if tab.visible != SheetVisibleEnum.Visible:
+                    continue
+                cells = workbook.get_sheet_by_name(tab.name, load_merged_cells=False)
+                if cells.end and cells.end[0] > MAX_ROWS + MAX_TITLE_LINES:
+                    raise _too_big(path)
+                values = cells.to_python(skip_empty_area=False, preserve_errors=True)
+                tabs[tab.name] = [[_text(value) for value in row] for row in values]
+    return tabs
+
+
+def _read_workbook(path: Path) -> Grid | None:
+    grids = {
+        tab: replace(_grid(rows, path), tab=tab)
+        for tab, rows in read_tabs(path).items()
+        if _has_header(rows)
+    }
     if len(grids) > 1:
         raise DivescoreError(
             f"{path} has marks on several tabs ({', '.join(grids)}): put them on one"
@@ -106,27 +139,6 @@ def _text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"
     return str(getattr(value, "value", value))  # an error cell, such as #REF!, has a value
-
-
-def _restore_minutes(grid: Grid) -> Grid:
-    """Excel stores a typed 3:05 as 3:05:00. Undo that, unless the times are typed as 0:03:05."""
-    columns = meanings(grid.header)
-    if "time" not in columns:
-        return grid
-    at = columns.index("time")
-    clocks = {line: row[at] for line, row in grid.lines.items() if row[at].count(":") == 2}
-    padded = [line for line, clock in clocks.items() if clock.endswith(":00")]
-    in_full = any(
-        clock.startswith("0:") and "." not in clock and not clock.endswith(":00")
-        for clock in clocks.values()
-    )
-    if in_full or not padded:
-        return grid
-    lines = dict(grid.lines)
-    for line in padded:
-        lines[line] = (*lines[line][:at], clocks[line].removesuffix(":00"), *lines[line][at + 1 :])
-    warning = f"times such as {lines[padded[0]][at]} are read as minutes and seconds"
-    return replace(grid, lines=lines, warnings=(warning,))
 
 
 def _has_header(rows: Iterable[Sequence[str]]) -> bool:

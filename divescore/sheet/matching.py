@@ -1,12 +1,27 @@
-"""Which video a typed name means, and which dive a typed time means."""
+"""Which video a typed name means, and which dive a typed time means.
 
+Phones reuse their names, so monday/IMG_0001 must never be taken for thursday/IMG_0001.
+"""
+
+import filecmp
+import os
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import cache
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
+
+from divescore.sheet.cells import possible_days
+from divescore.video.files import VIDEO_SUFFIXES
+
+# `recorded` is cut to whole seconds, and two runs may place an entry a little differently.
+SAME_MOMENT_S = 2
 
 
 class _Fit(NamedTuple):
@@ -23,56 +38,134 @@ def path_parts(name: str) -> tuple[str, ...]:
     return tuple(part for part in parts if part not in ("", ".", "..")) or ("",)
 
 
-def match_files(names: Iterable[str], videos: Sequence[Path]) -> dict[str, list[Path]]:
-    """The videos that fit each name best: one if all is well, else none or several."""
-    by_stem = defaultdict(list)
+class Disk:
+    """The videos that exist where a sheet's names point, from its folder or the current one."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folders = dict.fromkeys((Path(), folder))
+        self._listed = cache(_videos_by_stem)
+
+    def named(self, name: str) -> set[str]:
+        """Their real paths."""
+        typed, last = Path(name.replace("\\", "/")), path_parts(name)[-1]
+        found = [
+            video
+            for folder in self._folders
+            for video in self._listed((folder / typed).parent).get(_stem(last), ())
+        ]
+        exact = [video for video in found if video.name == typed.name]
+        alike = [video for video in found if path_parts(video.name) == (last,)]
+        return set(map(os.path.realpath, exact or alike or found))
+
+
+def _videos_by_stem(folder: Path) -> dict[str, list[Path]]:
+    found = defaultdict(list)
+    with suppress(OSError, ValueError):
+        for file in folder.iterdir():
+            if file.suffix.lower() in VIDEO_SUFFIXES:
+                found[_stem(path_parts(file.name)[-1])].append(file)
+    return found
+
+
+def match_files(
+    names: Iterable[str], videos: Sequence[Path], folder: Path
+) -> dict[str, list[Path]]:
+    """The videos that fit each name best: one if all is well, else none or several.
+
+    `folder` is the sheet's. A name that points to a file on disk means that file, or else a copy.
+    """
+    by_stem, disk = defaultdict(list), Disk(folder)
     for video in dict.fromkeys(videos):
-        parts = path_parts(str(video.absolute()))
-        by_stem[_stem(parts[-1])].append((video, parts))
+        parts = path_parts(os.path.normpath(video.absolute()))
+        by_stem[_stem(parts[-1])].append((video, parts, os.path.realpath(video)))
 
     fits: dict[str, dict[Path, _Fit]] = {}
-    best_claim: dict[Path, _Fit] = {}
+    named_in_full = set()
     for name in set(names):
-        typed = path_parts(name)
-        fits[name] = {}
-        for video, parts in by_stem[_stem(typed[-1])]:
-            folders = zip(typed[-2::-1], parts[-2::-1], strict=False)
-            shared = len(list(takewhile(lambda pair: pair[0] == pair[1], folders)))
-            fit = _Fit(shared, typed[-1] == parts[-1], name == video.as_posix())
-            fits[name][video] = fit
-            best_claim[video] = max(fit, best_claim.get(video, fit))
+        typed, fits[name] = path_parts(name), {}
+        namesakes = by_stem[_stem(typed[-1])]
+        on_disk = disk.named(name) if namesakes else set()
+        if on_disk and not any(real in on_disk for *_, real in namesakes):
+            on_disk = {real for *_, real in namesakes if _is_copy(real, on_disk)} or on_disk
+        for video, parts, real in namesakes:
+            if real in on_disk if on_disk else _in_folders(name, typed, parts):
+                pairs = zip(typed[-2::-1], parts[-2::-1], strict=False)
+                shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+                fits[name][video] = _Fit(shared, typed[-1] == parts[-1], name == video.as_posix())
+                if typed[-1] == parts[-1]:
+                    named_in_full.add(video)
 
-    def allowed(name: str, video: Path, fit: _Fit) -> bool:
-        # monday/a.mp4 may mean tuesday/a.mp4, a renamed folder, unless a row names that too.
-        typed, claim = path_parts(name), best_claim[video]
-        other_folder = fit.folders < min(len(typed) - 1, claim.folders)
-        other_extension = _extension(typed[-1]) and claim.same_name and not fit.same_name
-        return not (other_folder or other_extension)
-
-    return {
-        name: [
+    def best(name: str) -> list[Path]:
+        # a.mp4 may mean a.mov, a converted copy, unless a row names that too.
+        taken = named_in_full if _extension(path_parts(name)[-1]) else set()
+        top = max(fits[name].values(), default=None)
+        return [
             video
-            for video, fit in candidates.items()
-            if fit == max(candidates.values()) and allowed(name, video, fit)
+            for video, fit in fits[name].items()
+            if fit == top and (fit.same_name or video not in taken)
         ]
-        for name, candidates in fits.items()
-    }
+
+    return {name: best(name) for name in fits}
+
+
+def _is_copy(file: str, originals: Iterable[str]) -> bool:
+    with suppress(OSError):
+        return any(filecmp.cmp(file, original, shallow=False) for original in originals)
+    return False
+
+
+def _in_folders(name: str, typed: Sequence[str], parts: Sequence[str]) -> bool:
+    """Whether the video lies in every folder that the name gives."""
+    if PureWindowsPath(name).root and typed[0] != parts[0]:  # written on another machine or drive
+        return typed[-2:-1] == parts[-2:-1]
+    outwards = reversed(parts[:-1])
+    return all(folder in outwards for folder in reversed(typed[:-1]))
+
+
+def same_moment(cell: str, moment: datetime | None, dated: bool = False) -> bool | None:
+    """Whether a `recorded` cell names this moment, or None where that cannot be told.
+
+    A spreadsheet may have reordered the date and dropped the seconds. A sheet's day may have
+    replaced the date, so a time that agrees to the second is enough unless `dated`.
+    """
+    clock = re.search(r"(\d\d?):(\d\d)(?::(\d\d))?\s*(?:([ap])\.?m)?", cell.lower())
+    days = possible_days(cell)
+    if not (clock and days and moment):
+        return None
+    hours, minutes, seconds = (int(part or 0) for part in clock.groups()[:3])
+    hours = hours % 12 + 12 * (clock[4] == "p") if clock[4] else hours
+    since_midnight = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    gaps_s = [
+        abs(datetime(day.year, day.month, day.day) + since_midnight - moment).total_seconds()
+        for day in (days if dated or not seconds else {*days, moment.date()})
+    ]
+    if min(gaps_s) <= SAME_MOMENT_S + (0 if seconds else 60):
+        return True
+    # A tag in UTC reads whole quarters of an hour differently in another time zone.
+    zoned = min(gaps_s) < 86_400 and (min(gaps_s) + SAME_MOMENT_S) % 900 <= 2 * SAME_MOMENT_S
+    return None if zoned and seconds else False
 
 
 def match_times(
     typed_s: Sequence[float | None], found_s: Sequence[float | None], within_s: float
 ) -> dict[int, int]:
     """For each found time, the index of its typed time: one to one, the closest pairs first."""
+    typed = sorted((time_s, at) for at, time_s in enumerate(typed_s) if time_s is not None)
+    times_s = [time_s for time_s, _ in typed]
     gaps = sorted(
-        (abs(typed - found), at_found, at_typed)
+        (abs(time_s - found), at_found, at_typed)
         for at_found, found in enumerate(found_s)
-        for at_typed, typed in enumerate(typed_s)
-        if found is not None and typed is not None and abs(typed - found) <= within_s
+        if found is not None
+        for time_s, at_typed in typed[
+            bisect_left(times_s, found - within_s) : bisect_right(times_s, found + within_s)
+        ]
     )
     pairs: dict[int, int] = {}
+    taken = set()
     for _, at_found, at_typed in gaps:
-        if at_found not in pairs and at_typed not in pairs.values():
+        if at_found not in pairs and at_typed not in taken:
             pairs[at_found] = at_typed
+            taken.add(at_typed)
     return pairs
 
 

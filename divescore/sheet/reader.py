@@ -12,7 +12,8 @@ from divescore.errors import DivescoreError
 from divescore.rows import COLUMNS
 from divescore.rules.dives import POSITIONS
 from divescore.sheet import cells
-from divescore.sheet.columns import is_own, key, meanings
+from divescore.sheet.clocks import restore_minutes
+from divescore.sheet.columns import is_own, key, meanings, unread
 from divescore.sheet.grid import read_grid
 from divescore.sheet.marks import Mark, Sheet, contradictions, refuse
 from divescore.sheet.matching import path_parts
@@ -22,6 +23,11 @@ T = TypeVar("T")
 
 BLANKS = ("", "-", "–", "—", "n/a", "na")
 FOOTERS = ("total", "totals", "sum", "average", "mean")
+# Jumps (100, 5201) and line-ups (001, 020), which a spreadsheet shortens to 1 and 20.
+DRILL = re.compile(
+    r"(?i)([1-4]00|5[1-4]0\d|0{0,2}[1-4]|0?[1-4]0|6[12]0)(\.0+)?\s*[a-d]?"
+    r"|.*\b(drill|jump|line[ -]?up)s?\b.*"
+)
 # A score typed beside a panel's awards or a total may be rounded to one decimal.
 ROUNDED_SCORE = 0.051
 ROUNDED_TOTAL = 0.051
@@ -30,7 +36,7 @@ ROUNDED_TOTAL = 0.051
 def read_sheet(path: str | Path) -> Sheet:
     """Read a CSV, TSV or .xlsx sheet, or raise one error that lists all its mistakes."""
     path = Path(path)
-    grid = read_grid(path)
+    grid, doubts = restore_minutes(read_grid(path))
     layout = _Layout(grid.header, path)
     marks, mistakes = [], []
     by_file, warned = defaultdict(list), defaultdict(list)
@@ -44,7 +50,7 @@ def read_sheet(path: str | Path) -> Sheet:
             marks.append(mark)
             by_file[path_parts(mark.file)].append(mark)
     refuse(path, mistakes + [found for same in by_file.values() for found in contradictions(same)])
-    warnings = [f"{path}: {warning}" for warning in grid.warnings]
+    warnings = [f"{path}: {warning}" for warning in (*doubts, *unread(grid.header))]
     warnings += [f"{path}, {_lines(numbers)}: {warning}" for warning, numbers in warned.items()]
     return Sheet(path, tuple(marks), tuple(warnings))
 
@@ -101,12 +107,16 @@ class _Line:
             entry_s=self.cell("time", cells.time_s),
             diver=self.text("diver"),
             day=self.text("day"),
-            dive=self.cell("dive", self.with_position),
             height_m=self.cell("height", cells.height_m),
-            dd=self.cell("dd", cells.dd),
             extra={heading: self.texts[at] for heading, at in self.layout.extras.items()},
             comment=self.text("comment"),
+            recorded=self.text("recorded"),
         )
+        if DRILL.fullmatch(self.text("dive")):
+            self.warnings.append("a drill is not judged, so its number and score are passed over")
+            return mark
+        dive, dd = self.cell("dive", self.with_position), self.cell("dd", cells.dd)
+        mark = replace(mark, dive=dive, dd=dd)
         return self.with_score(mark, self.dd_of_the_day(mark))
 
     def point_out_retyping(self) -> None:

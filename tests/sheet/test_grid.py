@@ -72,6 +72,30 @@ def test_a_workbook_with_times_typed_in_full_keeps_its_hours(tmp_path):
     assert [mark.entry_s for mark in marks] == [185, 240, 3720]
 
 
+@pytest.mark.parametrize(
+    ("typed", "times_s"),
+    [
+        (("3:05:00", "03:31:00", "25:10:00"), [185, 211, 1510]),
+        (("3:05:00", "1:02:15"), [185, 3735]),
+        (("00:03:05", "00:04:00", "01:02:00"), [185, 240, 3720]),
+        (("3:05", "58:10", "1:02:00"), [185, 3490, 3720]),
+    ],
+)
+def test_a_csv_saved_by_a_spreadsheet_keeps_its_minutes(read, typed, times_s):
+    marks = read("file,time", *(f"a,{text}" for text in typed)).marks
+    assert [mark.entry_s for mark in marks] == times_s
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_is_read_as_excel_and_powershell_save_it(read, encoding):
+    (mark,) = read("file,diver,score", "é.mp4,Ø,6½", encoding=encoding).marks
+    assert (mark.file, mark.diver, mark.score) == ("é.mp4", "Ø", 6.5)
+
+
+def test_utf8_that_mixes_alphabets_is_not_taken_for_another_encoding(read):
+    assert read("file,diver,score", "Вход.mp4,Søjle,6").marks[0].diver == "Søjle"
+
+
 def test_marks_on_several_tabs_are_refused(tmp_path):
     rows = [("file", "score"), ("a", 6)]
     with pytest.raises(DivescoreError, match=r"several tabs \(t0, t1\)"):
@@ -83,12 +107,12 @@ def test_marks_on_several_tabs_are_refused(tmp_path):
     [
         ("a.csv", b"", "has no header"),
         ("a.csv", b"a.mp4,6\n", "has no header"),
-        ("a.csv", b"file,score\n\xe9.mp4,6", "save it as CSV UTF-8"),
+        ("a.csv", bytes(range(256)), "has no header"),
         ("a.xlsx", b"file,score\na.mp4,6", "sound Excel workbook"),
         ("a.csv", b'file,score,note\na,6,"open\nb,7,\n', 'line 2: a " is stray'),
         ("a.csv", b"file,score\n" + b"a,6\n" * (MAX_ROWS + 1), "10 MB and 20,000 rows"),
     ],
-    ids=["empty", "headless", "not UTF-8", "not a workbook", "open quote", "too long"],
+    ids=["empty", "headless", "not text", "not a workbook", "open quote", "too long"],
 )
 def test_a_file_that_is_no_sheet_is_refused_with_the_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

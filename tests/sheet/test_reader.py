@@ -122,3 +122,37 @@ def test_a_retyped_score_is_pointed_out_but_not_learned(read):
 def test_a_comment_is_read_beside_the_other_columns(read, heading):
     (mark,) = read(f"file,score,{heading}", "a.mp4,6,Late kick").marks
     assert (mark.score, mark.comment) == (6, "Late kick")
+
+
+@pytest.mark.parametrize(
+    "heading", ["Score (0-10)", "Score /10", "Mark out of 10", "Coach Score", "Coach's award"]
+)
+def test_a_heading_may_give_its_scale_or_its_owner(read, heading):
+    sheet = read(f"Video,Time (m:ss),Dive,Height (metres),{heading}", "a,3:05,103B,3,6")
+    (mark,) = sheet.marks
+    assert (mark.entry_s, mark.dive.number, mark.height_m, mark.score) == (185, "103B", 3, 6)
+    assert sheet.warnings == ()
+
+
+def test_the_plainest_heading_counts_and_a_coachs_before_it(read):
+    assert read("File,Score /10,Score", "a,5,6").marks[0].score == 6
+    assert read("File,Coach Score,Score", "a,5,6").marks[0].score == 5
+
+
+def test_a_column_that_may_hold_the_missing_score_is_pointed_out(read):
+    sheet = read("file,dive,Score /100", "a,103B,65")
+    assert sheet.marks[0].score is None
+    assert "'Score /100' is not read" in sheet.warnings[0]
+
+
+def test_a_column_added_beside_the_guesses_is_not_a_label(read):
+    (mark,) = read(f"{OWN},Points,Mark", f"a,2.5,,103B,{GUESS},,,35.7,7").marks
+    assert (mark.score, mark.total) == (None, None)
+
+
+@pytest.mark.parametrize("drill", ["100A", "200", "001b", "1", "5201A", "back line-up"])
+def test_a_drill_keeps_its_diver_and_teaches_nothing(read, drill):
+    sheet = read("file,diver,dive,dd,score", f"a,Diver A,{drill},0,7", "b,,101A,,6")
+    assert sheet.marks[0] == Mark(2, "a", diver="Diver A")
+    assert sheet.marks[1].score == 6
+    assert "line 2: a drill" in sheet.warnings[0]
