@@ -10,6 +10,8 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
+from divescore.find.exposure import relight
+
 WORK_SIDE_PX = 320  # larger pictures find no more dives
 GRID = (7, 9)  # one corner a cell, so that neither a caption nor the diver can outvote the scene
 MIN_CORNER = 2e-5  # weaker corners are compression noise
@@ -58,6 +60,11 @@ class View:
         self.colour = cv2.resize(pixels, self.size)
         self.grey = cv2.cvtColor(self.colour, cv2.COLOR_RGB2GRAY)
 
+    def lit_like(self, other: "View", to_other: Similarity) -> "View":
+        """This view in the other's light: the very same one if that is no different."""
+        colour = relight(self.colour, other.colour, to_other.matrix())
+        return self if colour is self.colour else View(colour)
+
     @cached_property
     def coarse(self) -> np.ndarray:
         return cv2.resize(self.grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -77,10 +84,21 @@ class View:
         return 2 * points[cells.max(axis=1) > MIN_CORNER]
 
 
-def register(view: View, other: View, guess: Similarity) -> Similarity | None:
-    """The map from `view`'s pixels to `other`'s, or None if a cut lies between them."""
-    if view.size != other.size:
+def register(view: View, other: View, guess: Similarity) -> tuple[Similarity, bool] | None:
+    """The map from `view`'s pixels to `other`'s, and whether the light changed between them.
+
+    None if a cut lies there.
+    """
+    step = _align(view, other, guess) if view.size == other.size else None
+    if step is None:
         return None
+    lit = view.lit_like(other, step)
+    if lit is view:
+        return step, False
+    return _align(lit, other, guess) or step, True  # optical flow took the change for motion
+
+
+def _align(view: View, other: View, guess: Similarity) -> Similarity | None:
     changed = cv2.absdiff(view.grey, other.grey) > CHANGE_LEVEL
     if np.count_nonzero(changed) < STILL_SHARE * changed.size:
         return Similarity()

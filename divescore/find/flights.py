@@ -131,7 +131,7 @@ def _lingering(flight: Flight, shot: Shot) -> float:
     from_s, to_s = (flight.end_s + after_s * flight.slowdown for after_s in GONE_S)
     if shot.end_s <= from_s:
         return 0.0
-    after = shot.track(from_s, to_s, flight.anchor_s)
+    after = shot.blobs(from_s, to_s, flight.anchor_s)
     offset_m = (after.centre - flight.path.at(flight.end_s)) / flight.px_per_m
     height_m = -offset_m.imag
     above = (abs(offset_m.real) < BESIDE_M) & (height_m > ABOVE_M[0]) & (height_m < ABOVE_M[1])

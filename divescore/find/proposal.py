@@ -1,11 +1,12 @@
 """What the finder hands on: a diver's arc, with the frames around it held steady."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from divescore.find.camera import Similarity, View, register
+from divescore.find.exposure import relight
 from divescore.find.flights import Flight, entered, entry_s, take_off_s
 from divescore.find.shot import Shot
 from divescore.video import Frame
@@ -66,6 +67,8 @@ def propose(flight: Flight, confidence: float, shot: Shot) -> Proposal:
     poses = _poses(frames, shot, flight.anchor_s)
     middle_s = (start_s + end_s) / 2
     middle = min(range(len(frames)), key=lambda index: abs(frames[index].time_s - middle_s))
+    if shot.light_changes(from_s, to_s):
+        frames = _evenly_lit(frames, [pose @ shot.to_frame.inverse() for pose in poses], middle)
     to_scene = shot.to_frame @ poses[middle].inverse()
     registered = tuple(
         RegisteredFrame(
@@ -101,9 +104,19 @@ def _poses(frames: list[Frame], shot: Shot, anchor_s: float) -> list[Similarity]
         guess = poses[index].inverse() @ poses[index + 1]
         moved = abs(guess.shift) > STEADY_PX
         if moved and earlier.time_s in keyframes_s and frame.time_s not in keyframes_s:
-            step = register(View(frame.pixels), View(earlier.pixels), guess)
-            poses[index + 1] = poses[index] @ (step or guess)
+            registered = register(View(frame.pixels), View(earlier.pixels), guess)
+            poses[index + 1] = poses[index] @ (registered[0] if registered else guess)
     return poses
+
+
+def _evenly_lit(frames: list[Frame], poses: list[Similarity], middle: int) -> list[Frame]:
+    """The frames, each in the light of the middle one."""
+    lit = frames.copy()
+    for done, index in (*pairwise(range(middle, len(lit))), *pairwise(range(middle, -1, -1))):
+        step = poses[done].inverse() @ poses[index]
+        pixels = relight(lit[index].pixels, lit[done].pixels, step.matrix())
+        lit[index] = replace(lit[index], pixels=pixels)
+    return lit
 
 
 def _xy(point: complex) -> tuple[float, float]:

@@ -38,19 +38,26 @@ class Search:
         self._settled = [old for old in self._settled if old[0].end_s > shot.end_s - REMEMBER_S]
         weighed = [(flight, confidence(flight, shot)) for flight in self._open]
         self._open, ripe = [], []
+        kept: list[tuple[Flight, float]] = []
         for flight, chance in sorted(weighed, key=lambda pair: -_merit(*pair)):
             if chance < MIN_CONFIDENCE:
                 continue
             # A scrap of a slow dive may settle before the whole is seen, and must not hide it.
             floor = _merit(flight, chance) / OVERRULE
-            better = self._open + [old for old, merit in self._settled if merit > floor]
-            if any(rivals(flight, other, shot) for other in better):
+            better = kept + [old for old in self._settled if _merit(*old) > floor]
+            # And a doubtful slow flight may explain more of the video than a plain dive does.
+            floor /= flight.slowdown
+            if any(
+                _merit(*other) > floor * other[0].slowdown and rivals(flight, other[0], shot)
+                for other in better
+            ):
                 continue
             if final or shot.end_s > flight.end_s + SETTLE_S * flight.slowdown + LAG_S:
-                self._settled.append((flight, _merit(flight, chance)))
+                self._settled.append((flight, chance))
                 ripe.append((flight, chance))
             else:
                 self._open.append(flight)
+                kept.append((flight, chance))
         return ripe
 
     def _new_flights(self, stride: int, final: bool) -> list[Flight]:
@@ -59,7 +66,7 @@ class Search:
         seeded = shot.index(self._seeded_s[stride])
         anchor_s = shot.keyframes[seeded].time_s
         from_s = shot.keyframes[max(seeded - reach * stride, 0)].time_s
-        track = shot.track(from_s, shot.end_s, anchor_s, stride)
+        track = shot.blobs(from_s, shot.end_s, anchor_s, stride)
         ready_s = math.inf if final else shot.end_s - LAG_S * stride
         rows = np.flatnonzero((track.time_s > self._seeded_s[stride]) & (track.time_s <= ready_s))
         if not len(rows):

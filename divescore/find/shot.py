@@ -11,8 +11,8 @@ from divescore.find.camera import Similarity, View, register
 from divescore.video import Frame
 from divescore.video.picture import LIT_LEVEL
 
-KEYFRAME_S = 0.058  # motion is measured 15 times a second: a diver has moved, the scene has not
-SPANS = (1, 4, 8)  # keyframes between the views compared: slow motion needs more to show a change
+TICK_S = 1 / 15  # motion is measured this often: a diver has moved, and the scene has not
+SPANS = (1, 4, 8)  # ticks between the views compared: slow motion needs more to show a change
 PAUSE_S = 1.5  # a longer gap between frames is a stopped camera
 # (age, interval) in seconds. Only slow motion needs old frames, and it needs fewer of them.
 KEPT_FRAMES = ((7.5, 0.0), (16.0, 0.13), (45.0, 0.4))
@@ -25,9 +25,10 @@ _NO_BLOBS = np.zeros(MAX_BLOBS, BLOB)
 class KeyFrame:
     """A frame in which motion was measured, in the pixels of its View."""
 
-    number: int
+    tick: int  # counts time, and so leaps where frames are missing or repeated
     time_s: float
     to_previous: Similarity
+    light_changed: bool = False
     blobs: dict[int, np.ndarray] = field(default_factory=dict)  # by span
 
 
@@ -54,7 +55,7 @@ class Shot:
         self.to_frame = view.to_frame
         self.frames = [first]
         self.keyframes = [KeyFrame(0, first.time_s, Similarity())]
-        self._views = deque([view], maxlen=2 * SPANS[-1] + 1)
+        self._views = {span: deque([(self.keyframes[0], view)], maxlen=3) for span in SPANS}
 
     @property
     def end_s(self) -> float:
@@ -63,16 +64,17 @@ class Shot:
     def add(self, frame: Frame) -> bool:
         """Take the next frame, or return False if it belongs to another shot."""
         last = self.keyframes[-1]
-        if frame.time_s - last.time_s >= KEYFRAME_S:
+        gap_s = frame.time_s - last.time_s
+        if gap_s >= 0.87 * TICK_S:  # with room for rounded timestamps
             view = View(frame.pixels)
-            step = register(view, self._views[-1], last.to_previous)
-            if step is None or frame.time_s - last.time_s > PAUSE_S:
+            registered = register(view, self._views[1][-1][1], last.to_previous)
+            if registered is None or gap_s > PAUSE_S:
                 # Frames since the last keyframe may lie on either side of the cut.
                 self.frames = [kept for kept in self.frames if kept.time_s <= last.time_s]
                 return False
-            self.keyframes.append(KeyFrame(last.number + 1, frame.time_s, step))
-            self._views.append(view)
-            self._measure()
+            tick = last.tick + round(gap_s / TICK_S)
+            self.keyframes.append(KeyFrame(tick, frame.time_s, *registered))
+            self._measure(view)
         elif frame.pixels.shape != self.frames[-1].pixels.shape:
             return False
         self.frames.append(frame)
@@ -94,13 +96,17 @@ class Shot:
         """The first keyframe at or after a time, or else the last."""
         return min(bisect_left(self.keyframes, time_s, key=_time_s), len(self.keyframes) - 1)
 
+    def light_changes(self, from_s: float, to_s: float) -> bool:
+        keyframes = self.keyframes[self.index(from_s) + 1 : self.index(to_s) + 1]
+        return any(keyframe.light_changed for keyframe in keyframes)
+
     def poses(self, anchor_s: float) -> tuple[np.ndarray, np.ndarray]:
         """(T,) gains and shifts that carry each keyframe's pixels to those of the one at a time.
 
         They are composed afresh from the steps, so that no drift builds up over an hour.
         """
         steps = np.array(
-            [(g.to_previous.gain, g.to_previous.shift) for g in self.keyframes], complex
+            [(k.to_previous.gain, k.to_previous.shift) for k in self.keyframes], complex
         )
         gain = np.cumprod(steps[:, 0])
         shift = np.cumsum(gain / steps[:, 0] * steps[:, 1])
@@ -115,13 +121,15 @@ class Shot:
             back = back @ keyframe.to_previous
         return back if from_s > to_s else back.inverse()
 
-    def track(self, from_s: float, to_s: float, anchor_s: float, stride: int = 1) -> BlobTable:
-        """The blobs of every nth keyframe between two times, in the pixels of one at `anchor_s`."""
-        first = self.index(from_s)
-        first += -self.keyframes[first].number % stride
-        rows = slice(first, bisect_right(self.keyframes, to_s, key=_time_s), stride)
+    def blobs(self, from_s: float, to_s: float, anchor_s: float, stride: int = 1) -> BlobTable:
+        """The blobs every `stride` ticks between two times, in the pixels of `anchor_s`."""
+        rows = [
+            row
+            for row in range(self.index(from_s), bisect_right(self.keyframes, to_s, key=_time_s))
+            if self.keyframes[row].tick // stride != self.keyframes[row - 1].tick // stride
+        ]
         gain, shift = (part[rows, None] for part in self.poses(anchor_s))
-        keyframes = self.keyframes[rows]
+        keyframes = [self.keyframes[row] for row in rows]
         span = max(span for span in SPANS if stride % span == 0)
         tables = [keyframe.blobs.get(span, _NO_BLOBS) for keyframe in keyframes]
         blobs = np.array(tables, BLOB).reshape(-1, MAX_BLOBS)
@@ -132,19 +140,21 @@ class Shot:
             abs(gain) ** 2 * blobs["mass"],
         )
 
-    def _measure(self) -> None:
+    def _measure(self, view: View) -> None:
         """Find the blobs of the keyframes that now have a view on both sides."""
-        for span in SPANS:
-            if len(self._views) > 2 * span and self.keyframes[-1].number % span == 0:
-                self.keyframes[-1 - span].blobs[span] = self._blobs(span)
-
-    def _blobs(self, span: int) -> np.ndarray:
-        now_s = self.keyframes[-1 - span].time_s
-        before, after = (
-            (self._views[index], self.carry(now_s, self.keyframes[index].time_s))
-            for index in (-1 - 2 * span, -1)
-        )
-        return find_blobs(self._views[-1 - span], before, after)
+        newest = self.keyframes[-1]
+        for span, views in self._views.items():
+            if newest.tick // span == views[-1][0].tick // span:
+                continue
+            views.append((newest, view))
+            if len(views) == 3:
+                middle, seen = views[1]
+                uneven = self.light_changes(views[0][0].time_s, newest.time_s)
+                others = []
+                for keyframe, other in (views[0], views[2]):
+                    step = self.carry(middle.time_s, keyframe.time_s)
+                    others.append((other.lit_like(seen, step.inverse()) if uneven else other, step))
+                middle.blobs[span] = find_blobs(seen, *others)
 
 
 def _time_s(keyframe: KeyFrame) -> float:

@@ -10,10 +10,12 @@ from divescore.find import Proposal, RegisteredFrame
 from divescore.network import PoseModel
 from divescore.track.body import Track
 from divescore.track.crops import cut_crops, cut_picture, nearest_frames
+from divescore.track.passers import ACROSS_M, passers_by
 
 # Real seconds from contact. The plume that judges weigh most rises after a third of a second.
 MOMENTS_S = np.array([-0.07, 0, 0.07, 0.13, 0.2, 0.3, 0.4, 0.5, 0.6, 0.73, 0.87])
 CALM_S = np.array([-0.5, -0.3, -0.15, -0.07, 0])  # frames that show the same water undisturbed
+WATCHED_S = np.arange(-0.8, 1.3, 0.1)  # long enough to see where a passer-by comes from or goes
 WINDOW_M, WINDOW_PX = 3.2, 64
 WHITER = (18, 70)  # grey levels over calm water: ripples stay under one, and foam passes the other
 REACH_M = 0.7  # foam further than this from the entry is likely to be someone else's
@@ -31,7 +33,7 @@ class Splash:
     roll: float  # radians by which the scene has drifted from the upright of the picture
     times_s: np.ndarray  # (N,)
     centres: np.ndarray  # (N, 2) on the diver, and then on the splash
-    area_m2: np.ndarray  # (N,) of white water; NaN where the picture does not show it
+    area_m2: np.ndarray  # (N,) of white water; NaN when it is out of the picture or hidden
 
 
 def _water(track: Track, entry_step: float) -> np.ndarray:
@@ -66,16 +68,25 @@ def follow_splash(proposal: Proposal, track: Track, entry_step: float) -> Splash
     entry_s, slowdown, px_per_m = track.time_s(entry_step), proposal.arc.slowdown, track.px_per_m
     water = _water(track, entry_step)
     start = centre = water - (0, MIDDLE_ABOVE_WATER_M * px_per_m)
-    before = nearest_frames(proposal.frames, entry_s + CALM_S * slowdown)
-    calm = np.fmin.reduce([_whiteness(frame, start, px_per_m) for frame in before])
     ticks_m = np.linspace(-WINDOW_M / 2, WINDOW_M / 2, WINDOW_PX)
     grid_m = np.dstack(np.meshgrid(ticks_m, ticks_m))
+    watched = nearest_frames(proposal.frames, entry_s + WATCHED_S * slowdown)
+    crossed = passers_by(watched, water, px_per_m)[:, ACROSS_M.searchsorted(ticks_m)]
+
+    def look(frame: RegisteredFrame) -> tuple[np.ndarray, bool]:
+        """The whiteness with passers-by left out, and whether one is in front of the splash."""
+        hidden = crossed[np.argmin([abs(each.time_s - frame.time_s) for each in watched])]
+        whiteness = np.where(hidden, np.nan, _whiteness(frame, start, px_per_m))
+        return whiteness, bool(hidden[abs(ticks_m) < REACH_M].any())
+
+    before = nearest_frames(proposal.frames, entry_s + CALM_S * slowdown)
+    calm = np.fmin.reduce([look(frame)[0] for frame in before])
 
     wanted_s = entry_s + MOMENTS_S * slowdown
     frames = nearest_frames(proposal.frames, wanted_s)
     centres, areas = [], []
     for moment_s, time_s, frame in zip(MOMENTS_S, wanted_s, frames, strict=True):
-        now = _whiteness(frame, start, px_per_m)
+        now, hidden = look(frame)
         shown = np.isfinite(now)
         level = np.median(now[shown]) if shown.any() else 0
         ground = cv2.dilate(np.fmax(calm, level), np.ones((3, 3)))
@@ -91,6 +102,6 @@ def follow_splash(proposal: Proposal, track: Track, entry_step: float) -> Splash
         foot = np.square(grid_m - (0, MIDDLE_ABOVE_WATER_M)).sum(2) < MIDDLE_ABOVE_WATER_M**2
         in_view = shown[foot].mean() > 0.9 and abs(frame.time_s - time_s) < 0.1 * slowdown
         area_m2 = (white * np.exp(-((away / 4) ** 2))).sum() * (WINDOW_M / WINDOW_PX) ** 2
-        areas.append(area_m2 if in_view else np.nan)
+        areas.append(area_m2 if in_view and not hidden else np.nan)
     roll = np.arctan2(*frames[1].to_scene[::-1, 0])
     return Splash(water, roll, wanted_s, np.array(centres), np.array(areas))
