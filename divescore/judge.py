@@ -20,8 +20,9 @@ from divescore.scoring.award.assess import Heads
 from divescore.scoring.comment import STYLES
 from divescore.scoring.scorer import Scorer
 from divescore.sheet import Mark, cells, read_sheet
-from divescore.venue.calibrate import adapted
-from divescore.venue.store import load_fitted
+from divescore.venue import Venue, open_venue
+from divescore.venue.recall import judge_video
+from divescore.venue.refit import current_fit
 from divescore.video import list_videos
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ class Judge:
             raise DivescoreError(f"jobs is a number of cores from 1 up, not {jobs!r}")
         self.weights = weights
         self.analyser = Analyser(weights, device, jobs, cache_folder() if cache else None)
-        self.scorer = Scorer(Heads.load(weights))
+        self.scorer = Scorer(Heads.load(weights))  # the model's own, before any venue
+        self.venue: Venue | None = None
 
     @classmethod
     def load(
@@ -55,8 +57,7 @@ class Judge:
     ) -> Self:
         """`model` is a file or a hub repository, and `venue` a name or a file."""
         judge = cls(read_stored(find_model(model), "model"), device, jobs, cache)
-        if venue is not None:
-            judge.scorer = adapted(judge.scorer, load_fitted(venue, judge.analyser.model_id))
+        judge.venue = None if venue is None else open_venue(venue)
         return judge
 
     def close(self) -> None:
@@ -115,13 +116,18 @@ class Judge:
         marks: Marks | None = None,
         progress: Progress | None = None,
         commentary: str = "coach",
+        blind: bool = False,
     ) -> Generator[Judged, None, None]:
-        """The rows with what lay behind them."""
+        """The rows with what lay behind them. If `blind`, what the venue's coach said of these
+        very dives is left out of them."""
         announced, scorer = _announced(dive, height_m), self._speaking(commentary)
-        analysed = self.analyser.analyse(list_videos(_flattened(videos)), progress)
-        with closing(analysed):
+        paths, known = list_videos(_flattened(videos)), None if blind else self.venue
+        if self.venue:
+            scorer = current_fit(self.analyser, scorer, self.venue, paths, progress).adapt(scorer)
+        with closing(self.analyser.analyse(paths, progress)) as analysed:
             for video in analysed:
-                yield from scorer.judge_video(video, (marks or {}).get(video.path, ()), *announced)
+                typed = (marks or {}).get(video.path, ())
+                yield from judge_video(self.analyser, scorer, known, video, typed, *announced)
 
     def _speaking(self, commentary: str) -> Scorer:
         if commentary not in STYLES:

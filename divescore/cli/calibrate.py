@@ -1,18 +1,23 @@
 """divescore calibrate"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from divescore.cli import exits, options
 from divescore.cli.watch import Watch
-from divescore.output import Destination, RowWriter
+from divescore.output import Destination
+from divescore.output.suggestions import SuggestionWriter
+
+if TYPE_CHECKING:
+    from divescore.venue.calibrate import Calibration
 
 
 @click.command()
-@options.paths
+@click.argument("paths", metavar="[PATH...]", nargs=-1, type=options.FILE)
 @options.sheet(required=False)
-@click.option("--venue", metavar="NAME|FILE", help="The venue to make, add to or suggest for.")
+@options.venue
 @click.option(
     "--suggest",
     type=click.IntRange(1),
@@ -31,52 +36,68 @@ def calibrate(
 ) -> None:
     """Fit a venue to a coach's marks, or suggest which dives to mark.
 
-    Give --sheet and --venue to fit, and then use divescore score --venue. Without --sheet, a
-    venue's own marks are refitted, as a new model needs.
+    Give --sheet and --venue to add a sheet's marks, and then use divescore score --venue. With
+    --venue alone, it is fitted to the marks that it already holds.
     """
     if suggest and sheet:
         raise click.UsageError("give --sheet to fit a venue or --suggest to choose dives, not both")
     if not suggest and (output or not venue):
         raise click.UsageError("give --sheet and --venue, or --suggest and -o")
-    videos = options.find_videos(paths)
+    if not paths and (suggest or sheet):
+        raise click.UsageError("give the videos or their folder as well")
+    videos = options.find_videos(paths) if paths else []
     if suggest:
-        writer = RowWriter(Destination(output, "csv"), videos)
-        judge = load_judge(venue)
-        from divescore.venue.calibrate import suggest as choose
-        from divescore.venue.store import load_venue
-
-        known = load_venue(venue, judge.analyser.model_id) if venue else None
-        with Watch(videos) as watch:
-            rows = choose(judge.analyser, judge.scorer, known, videos, suggest, watch.reading)
-        writer.write(rows)
-        exits.say(f"Type your awards for these {len(rows)} dives into the coach_score column.")
+        _suggest(videos, suggest, output, venue, load_judge)
     elif venue:
-        _fit(videos, sheet, venue, load_judge)
+        marks = options.read_marks(sheet, videos) if sheet else None
+        judge = load_judge(None)
+        from divescore.venue.calibrate import calibrate as fit
+
+        with Watch(list(marks or videos)) as watch:
+            result = fit(judge.analyser, judge.scorer, venue, videos, marks, watch.reading)
+        _tell(result, venue)
 
 
-def _fit(videos: list[Path], sheet: Path | None, name: str, load_judge: options.LoadJudge) -> None:
-    marks = options.read_marks(sheet, videos) if sheet else {}
+def _suggest(
+    videos: list[Path],
+    count: int,
+    output: Path | None,
+    venue: str | None,
+    load_judge: options.LoadJudge,
+) -> None:
+    writer = SuggestionWriter(Destination(output, "csv"), videos)
+    judge = load_judge(venue)
+    from divescore.venue.suggest import suggest
 
+    with Watch(videos) as watch:
+        chosen = suggest(judge.analyser, judge.scorer, judge.venue, videos, count, watch.reading)
+    writer.write(each.row for each in chosen)
+    exits.say(f"Type your awards for these {len(chosen)} dives into the coach_score column.")
+
+
+def _tell(result: "Calibration", name: str) -> None:
     from divescore.output.calibration import calibration_tables
     from divescore.output.table import render
-    from divescore.venue.calibrate import calibrate as fit
-    from divescore.venue.store import load_venue, save_venue, venue_path
 
-    judge, path = load_judge(None), venue_path(name)
-    old = load_venue(name, judge.analyser.model_id) if path.exists() or not sheet else None
-    with Watch(list(marks) or videos) as watch:
-        result = fit(judge.analyser, judge.scorer, videos, marks, old, watch.reading)
-    save_venue(path, result.venue)
+    learned = result.learned
     for reason in result.unused:
         exits.say(f"Not used: {reason}")
-    screen = Destination(format="table")
-    screen.write([render(screen.console(), *calibration_tables(result.check))])
+    if learned.check:
+        screen = Destination(format="table")
+        tables = calibration_tables(learned.check, len(learned.scored))
+        screen.write([render(screen.console(), *tables)])
+    if result.numbers:
+        exits.say(f"It has learned from the numbers of {result.numbers} dives.")
     if result.corrected:
         exits.say(f"Your new marks for {result.corrected} dives have replaced the old ones.")
-    if result.corrected and not result.check.helps:
-        exits.say("Any other new marks make it no better, so they are kept but not used.")
-    elif not result.check.helps:
-        exits.say(
-            "These marks make it no better, so the scores stay as they were. The marks are kept."
-        )
-    exits.say(f"Saved {path}. Use it with: divescore score FOLDER --venue {name}")
+    if len(learned.in_use) < len(learned.scored):
+        if not learned.check:
+            exits.say("There are too few awards to move the scores yet. They are kept.")
+        elif result.corrected:
+            exits.say("Any other new marks make it no better, so they are kept but not used.")
+        else:
+            exits.say(
+                "These marks make it no better, so the scores stay as they were. "
+                "The marks are kept."
+            )
+    exits.say(f"Saved {result.venue.path}. Use it with: divescore score FOLDER --venue {name}")

@@ -10,7 +10,7 @@ from rich.text import Text
 from divescore.output.table import clock, printable
 
 if TYPE_CHECKING:
-    from divescore.venue.calibrate import Check
+    from divescore.venue.check import Check
 
 DISPUTED = 5
 
@@ -24,9 +24,11 @@ def _table(title: str, first: str, *others: str) -> Table:
     return table
 
 
-def calibration_tables(check: "Check") -> list[RenderableType]:
+def calibration_tables(check: "Check", marks: int) -> list[RenderableType]:
+    """`check` may be on a sample of the venue's `marks`."""
     given = check.given
-    title = f"{len(given)} marks, each {check.left_out_by} left out in turn"
+    count = f"{len(given)} of {marks}" if marks > len(given) else marks
+    title = f"{count} marks, each {check.left_out_by} left out in turn"
     summary = _table(title, "", "mean error", "within 0.5", "range holds", "range width")
     guesses = {
         "before": check.before,

@@ -1,122 +1,186 @@
-"""A venue: the dives that a coach has marked, kept in one file so that any model can refit them."""
+"""The venue's SQLite file. Each read or write is one transaction, so several may run at once."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, fields, replace
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import astuple, dataclass, fields
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-from platformdirs import user_data_path
-
-from divescore.analyse.analysis import Evidence
-from divescore.analyse.deduplicate import SAME_DIVE_S
-from divescore.analyse.measurements import Measurements
 from divescore.errors import DivescoreError
-from divescore.network.weights import SHIPPED, Stored, read_stored, write_stored
-from divescore.rules import Dive, parse_dive
-from divescore.scoring.recognise import table_odds
+from divescore.rows import COLUMNS, Row, Status
+from divescore.venue.dives import KnownDive, Said, recorded
+from divescore.venue.identity import aliases
 
-
-@dataclass(frozen=True)
-class Marked:
-    """What a coach said of one dive."""
-
-    file: str
-    video_id: str  # from the video's content, so that a renamed copy is the same video
-    entry_s: float
-    score: float | None
-    dive: Dive | None = None
-    height_m: float | None = None
-    diver: str = ""
-    day: str = ""
-    fitted: bool = False  # its score moves awards only once that has been shown to help
-
-    def is_at(self, video_id: str, entry_s: float) -> bool:
-        return video_id == self.video_id and abs(entry_s - self.entry_s) < SAME_DIVE_S
+FORMAT, APPLICATION_ID = 3, int.from_bytes(b"dive")
+PATIENCE_S = 120  # for another process's transaction
+SCHEMA = (
+    "CREATE TABLE videos (id TEXT PRIMARY KEY, path BLOB NOT NULL, began TEXT)",
+    """CREATE TABLE dives (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        video_id TEXT NOT NULL REFERENCES videos ON UPDATE CASCADE, entry_s REAL NOT NULL,
+        score REAL, dive TEXT DEFAULT '', height_m REAL, diver TEXT DEFAULT '',
+        comment TEXT DEFAULT '', day TEXT DEFAULT '', failed INT DEFAULT 0,
+        not_a_dive INT DEFAULT 0, accepted_dive TEXT DEFAULT '',
+        turn TEXT DEFAULT '', added INT DEFAULT 0, fitted INT DEFAULT 0, changed_ns INT DEFAULT 0,
+        model_id TEXT DEFAULT '', latest_row TEXT DEFAULT '{}', losses TEXT DEFAULT '{}')""",
+    "CREATE INDEX dives_by_video ON dives (video_id)",
+    # Apart from the dives, so that a season is read without them.
+    """CREATE TABLE analyses (
+        id INTEGER PRIMARY KEY REFERENCES dives ON DELETE CASCADE, arrays BLOB NOT NULL)""",
+    "CREATE TABLE models (id TEXT PRIMARY KEY, table_names TEXT NOT NULL)",
+    "CREATE TABLE fits (key TEXT PRIMARY KEY, arrays BLOB NOT NULL)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_SAID = [part.name for part in fields(Said)]
+_KNOWN = (
+    "SELECT dives.id, video_id, entry_s, turn, added, fitted, changed_ns, model_id, latest_row,"
+    f" losses, path, began, {', '.join(_SAID)} FROM dives JOIN videos ON videos.id = video_id"
+)
+_COLUMNS = frozenset(COLUMNS)
 
 
 @dataclass(frozen=True)
 class Venue:
-    """`evidence[i]` is what the model `model_id` saw of `marks[i]`, if anything."""
+    path: Path
+    keeps: object = None  # a temporary folder that must last as long as this does
 
-    model_id: str
-    marks: tuple[Marked, ...] = ()
-    evidence: tuple[Evidence | None, ...] = ()
+    def dives(self) -> list[KnownDive]:
+        """All but those marked as not a dive, in the order they were first seen."""
+        with self.reading() as tables:
+            return tables.dives("NOT not_a_dive")
 
-    def seen(self) -> list[tuple[Marked, Evidence]]:
-        return [(mark, seen) for mark, seen in zip(self.marks, self.evidence, strict=True) if seen]
+    def reading(self) -> AbstractContextManager["Tables"]:
+        return self._transaction(False)
 
-    def odds(self) -> np.ndarray:
-        """A factor for the chance of each entry of `TABLE`."""
-        return table_odds(
-            frozenset(m.height_m for m in self.marks), frozenset(m.dive for m in self.marks)
+    def writing(self) -> AbstractContextManager["Tables"]:
+        """All of the block's changes are on the disk when it ends, or none is."""
+        return self._transaction(True)
+
+    @contextmanager
+    def _transaction(self, writes: bool) -> Iterator["Tables"]:
+        # A reader too opens it for writing where it may, to roll back what a killed writer left.
+        address = f"{self.path.absolute().as_uri()}?mode=rw"
+        try:
+            with closing(
+                sqlite3.connect(address, PATIENCE_S, isolation_level=None, uri=True)
+            ) as db:
+                db.execute("PRAGMA foreign_keys = ON" if writes else "PRAGMA query_only = ON")
+                db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                yield self._checked(db, writes)
+                db.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            verb = "write" if writes else "read"
+            raise DivescoreError(f"cannot {verb} {self.path}: {error}") from error
+        except sqlite3.DatabaseError as error:
+            raise self._damaged() from error
+
+    def _checked(self, db: sqlite3.Connection, writes: bool) -> "Tables":
+        kind, version, parts = db.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if writes and not parts:
+            for statement in SCHEMA:
+                db.execute(statement)
+        elif kind != APPLICATION_ID:
+            raise self._damaged()
+        elif version > FORMAT:
+            raise DivescoreError(f"{self.path} was made by a newer divescore: upgrade to use it")
+        return Tables(db)
+
+    def _damaged(self) -> DivescoreError:
+        return DivescoreError(
+            f"{self.path} is damaged, or is not a divescore venue: restore it from a good copy"
         )
 
 
-def venue_path(venue: str | Path) -> Path:
-    """A plain name lives in the user's data folder; anything else is a path."""
-    if isinstance(venue, str) and re.fullmatch(r"\w[\w '-]*", venue):
-        return user_data_path("divescore", False) / "venues" / f"{venue.casefold()}{SHIPPED.suffix}"
-    return Path(venue)
+@dataclass(frozen=True)
+class Tables:
+    """The venue within one transaction."""
 
+    db: sqlite3.Connection
 
-def save_venue(path: Path, venue: Venue) -> None:
-    seen = [evidence for _, evidence in venue.seen()]
-    arrays = {
-        "table": np.log(np.array([each.table for each in seen]) + 1e-30).astype(np.float16),
-        "measurements": np.array([astuple(each.measurements) for each in seen], np.float32),
-        "line_deg": np.array([each.line_deg for each in seen], np.float32),
-        "appearance": np.array([each.appearance for each in seen], np.float16),
-        "scene": np.array([each.scene for each in seen], np.float16),
-    }
-    marks = [
-        asdict(mark) | {"dive": mark.dive and mark.dive.number, "seen": evidence is not None}
-        for mark, evidence in zip(venue.marks, venue.evidence, strict=True)
-    ]
-    facts = {"model": venue.model_id, "marks": marks}
-    write_stored(path, "venue", Stored(arrays, facts))
+    def dives(self, where: str, *values: object) -> list[KnownDive]:
+        paths: dict[bytes, Path] = {}
+        found = self.db.execute(f"{_KNOWN} WHERE {where} ORDER BY dives.id", values)
+        return [_known(each, paths) for each in found]
 
+    def dive(self, dive_id: int) -> KnownDive | None:
+        return next(iter(self.dives("dives.id = ?", dive_id)), None)
 
-def load_venue(name: str | Path, model_id: str) -> Venue:
-    """Under another model than it was fitted to, the venue has its marks and no evidence."""
-    path = venue_path(name)
-    if not path.exists():
-        known = sorted(each.stem for each in path.parent.glob(f"*{SHIPPED.suffix}"))
-        others = f" (there is {', '.join(known)})" if known else ""
-        raise DivescoreError(f"there is no venue {name}{others}: make it with divescore calibrate")
-    stored = read_stored(path, "venue")
-    fits = stored.facts["model"] == model_id
-    columns = (stored.arrays[part.name].astype(float) for part in fields(Evidence)[:-1])
-    rows = zip(*columns, strict=True) if fits else iter(())
-    marks, evidence = [], []
-    for facts in stored.facts["marks"]:
-        row = next(rows) if facts.pop("seen") and fits else None
-        evidence.append(Evidence(np.exp(row[0]), Measurements(*row[1]), *row[2:]) if row else None)
-        marks.append(Marked(**facts | {"dive": facts["dive"] and parse_dive(facts["dive"])}))
-    return Venue(stored.facts["model"], tuple(marks), tuple(evidence))
+    def in_video(self, video_id: str) -> list[KnownDive]:
+        return self.dives("video_id IN (?, ?)", *aliases(video_id))
 
+    def teaching(self) -> list[KnownDive]:
+        labelled = self.dives("score IS NOT NULL OR dive != '' OR height_m")
+        return [dive for dive in labelled if dive.said.teaches]
 
-def load_fitted(name: str | Path, model_id: str) -> Venue:
-    venue = load_venue(name, model_id)
-    if venue.model_id != model_id:
-        raise DivescoreError(
-            f"venue {name} was fitted to another model. Its marks are safe: refit them "
-            f"with divescore calibrate FOLDER --venue {name}, on the marked videos"
+    def put_video(self, video_id: str, path: Path, began: datetime | None) -> None:
+        self.db.execute("UPDATE videos SET id = ? WHERE id = ?", aliases(video_id))
+        self.db.execute(
+            "INSERT INTO videos VALUES (?, ?, ?) ON CONFLICT (id)"
+            " DO UPDATE SET path = excluded.path, began = excluded.began",
+            (video_id, os.fsencode(path), began and began.isoformat()),
         )
-    return venue
+
+    def add_dive(self, video_id: str, entry_s: float) -> int:
+        adding = "INSERT INTO dives (video_id, entry_s) VALUES (?, ?)"
+        return self.db.execute(adding, (video_id, entry_s)).lastrowid or 0
+
+    def forget(self, dive_ids: Iterable[int]) -> None:
+        self.db.executemany("DELETE FROM dives WHERE id = ?", zip(dive_ids))
+
+    def set(self, dive_id: int, **columns: object) -> None:
+        settings = ", ".join(f"{name} = ?" for name in columns)
+        self.db.execute(f"UPDATE dives SET {settings} WHERE id = ?", (*columns.values(), dive_id))
+
+    def say(self, dive_id: int, said: Said) -> None:
+        self.set(dive_id, changed_ns=time.time_ns(), **dict(zip(_SAID, astuple(said), strict=True)))
+
+    def put_row(self, dive: KnownDive, row: Row, losses: Mapping[str, float]) -> None:
+        """Does nothing if more has been said of the dive since it was read."""
+        values = {name: value for name, value in vars(row).items() if value not in (None, "")}
+        self.db.execute(
+            "UPDATE dives SET latest_row = ?, losses = ? WHERE id = ? AND changed_ns = ?",
+            (*(json.dumps(each, default=float) for each in (values, losses)), dive.id)
+            + (dive.changed_ns,),
+        )
+
+    def fit(self, key: str) -> bytes | None:
+        found = self.db.execute("SELECT arrays FROM fits WHERE key = ?", (key,)).fetchone()
+        return found and found[0]
+
+    def put_fit(self, key: str, arrays: bytes) -> None:
+        self.db.execute("DELETE FROM fits")
+        self.db.execute("INSERT INTO fits VALUES (?, ?)", (key, arrays))
 
 
-def with_marks(venue: Venue, added: Sequence[tuple[Marked, Evidence]], model_id: str) -> Venue:
-    """The venue with more dives. A dive marked again takes its new mark, and counts once."""
-    marks, evidence = list(venue.marks), list(venue.evidence)
-    for mark, seen in added:
-        same = (index for index, old in enumerate(marks) if old.is_at(mark.video_id, mark.entry_s))
-        index = next(same, None)
-        if index is None:
-            marks.append(mark)
-            evidence.append(seen)
-        else:
-            said = {name: value for name, value in vars(mark).items() if value not in (None, "")}
-            del said["fitted"]
-            marks[index], evidence[index] = replace(marks[index], **said), seen
-    return Venue(model_id, tuple(marks), tuple(evidence))
+def _known(columns: tuple[Any, ...], paths: dict[bytes, Path]) -> KnownDive:
+    dive_id, video_id, entry_s, turn, added, fitted, changed_ns, model_id = columns[:8]
+    latest, losses, path, began = columns[8:12]
+    *typed, failed, not_a_dive, accepted_dive = columns[12:]
+    said = Said(*typed, bool(failed), bool(not_a_dive), accepted_dive)  # type: ignore[call-arg]
+    video = paths.get(path) or paths.setdefault(path, Path(os.fsdecode(path)))
+    values = json.loads(latest)
+    for name in values.keys() - _COLUMNS:
+        del values[name]
+    values.update(
+        file=video.as_posix(),
+        entry_s=round(entry_s, 2),
+        status=Status(values.get("status", Status.UNJUDGED)),
+        diver=said.diver or turn,
+        coach_score=0.0 if failed else said.score,
+        coach_dive=said.dive,
+        coach_height_m=said.height_m,
+        coach_comment=said.comment,
+        recorded=recorded(began and datetime.fromisoformat(began), entry_s, said.day),
+    )
+    flags = bool(added), bool(fitted), changed_ns, model_id
+    row = Row(**values)
+    return KnownDive(dive_id, video_id, video, entry_s, said, turn, *flags, row, json.loads(losses))

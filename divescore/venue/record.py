@@ -1,0 +1,118 @@
+"""Writes into the venue the dives that were seen, and their latest rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast
+
+from divescore.analyse.analysis import Analysis
+from divescore.scoring.announce import Judged
+from divescore.scoring.award.assess import Assessment, Award
+from divescore.scoring.award.learned import VenueAward
+from divescore.scoring.comment.coach import losses
+from divescore.scoring.scorer import Scorer
+from divescore.venue.analyses import put_analysis, stored_analyses
+from divescore.venue.dives import KnownDive, Said
+from divescore.venue.recall import Met, Recalled, explained, match_dives
+from divescore.venue.store import Tables, Venue
+from divescore.video.tags import recorded_at
+
+BATCH = 250  # dives that are scored and written at a time
+
+
+def record_video(tables: Tables, identity: str, video: Path) -> None:
+    tables.put_video(identity, video.absolute(), recorded_at(video))
+
+
+def record_dives(
+    tables: Tables, identity: str, met: Sequence[Met], known: Sequence[KnownDive], model_id: str
+) -> list[int]:
+    """Each dive's id: that of one of those `known` at its time, or else a new one."""
+    matched, ids = match_dives(known, [each.analysis for each in met]), []
+    for place, each in enumerate(met):
+        analysis, old = each.analysis, matched.get(place)
+        assert analysis.entry_s is not None
+        ids.append(old.id if old else tables.add_dive(identity, analysis.entry_s))
+        # Evidence that this model could not find again is kept, as the other model's.
+        if not old or analysis.geometry or (analysis.refusal and not old.said.teaches):
+            put_analysis(tables, ids[-1], analysis, model_id, each.added)
+        elif old.model_id == model_id and each.added:
+            tables.set(old.id, added=True)
+    return ids
+
+
+def forget_unfound(tables: Tables, identity: str, found: Sequence[int]) -> None:
+    """Drops what another model took for dives in this video, if nobody said anything of them."""
+    silent = (dive for dive in tables.in_video(identity) if dive.said == Said() and not dive.added)
+    tables.forget({dive.id for dive in silent} - set(found))
+
+
+def record(tables: Tables, video: Recalled, model_id: str) -> dict[int, int]:
+    """Takes in a whole video, and gives each dive's id by the `id` of its `Met`."""
+    whole = [each for each in video.met if each.analysis.entry_s is not None]
+    if video.video_id is None or not whole:
+        return {}
+    record_video(tables, video.video_id, video.path)
+    ids = record_dives(tables, video.video_id, whole, tables.in_video(video.video_id), model_id)
+    if not video.fault:
+        forget_unfound(tables, video.video_id, ids)
+    return dict(zip(map(id, whole), ids, strict=True))
+
+
+def assessed(scorer: Scorer, dive: KnownDive, analysis: Analysis | None) -> Assessment | None:
+    """None if it cannot be scored, as when another model's evidence has other shapes."""
+    if analysis is None or analysis.refusal or analysis.evidence is None:
+        return None
+    mark = dive.mark()
+    try:
+        return scorer.assess(analysis.evidence, mark.dive, mark.height_m)[1]
+    except (ValueError, IndexError):
+        return None
+
+
+@dataclass(frozen=True)
+class _Awarded:
+    """Stands in for a venue's award that has been worked out with those of other dives."""
+
+    award: Award
+
+    def awards(self, _: Sequence[Assessment]) -> list[Award]:
+        return [self.award]
+
+
+def judge_known(
+    scorer: Scorer, dives: Sequence[tuple[KnownDive, Analysis]]
+) -> list[tuple[KnownDive, Judged]]:
+    """Without those whose evidence this model cannot use."""
+    opinions = {dive.id: seen for dive, found in dives if (seen := assessed(scorer, dive, found))}
+    scorers = dict.fromkeys(opinions, scorer)
+    if scorer.venue_award and opinions:  # together they take a fraction of the time
+        awards = scorer.venue_award.awards(list(opinions.values()))
+        for dive_id, award in zip(opinions, awards, strict=True):
+            scorers[dive_id] = replace(scorer, venue_award=cast(VenueAward, _Awarded(award)))
+    return [
+        (dive, explained(scorers.get(dive.id, scorer).judge_dive(dive.video, found, dive.mark())))
+        for dive, found in dives
+        if dive.id in opinions or found.refusal or not found.evidence
+    ]
+
+
+def put_judged(tables: Tables, dive: KnownDive, judged: Judged) -> None:
+    """The faults share out what the coach's award lost, if there is one."""
+    score = judged.row.score if dive.said.score is None else dive.said.score
+    lost = losses(judged.assessment, score) if judged.assessment and score is not None else []
+    named = {getattr(loss, "fault", loss.words): round(loss.marks, 2) for loss in lost}
+    tables.put_row(dive, judged.row, named)
+
+
+def rescore(venue: Venue, scorer: Scorer, model_id: str) -> None:
+    """Scores every dive again, so that a season's days are all on one scale."""
+    dives = venue.dives()
+    for start in range(0, len(dives), BATCH):
+        batch = dives[start : start + BATCH]
+        with venue.reading() as tables:
+            analyses = stored_analyses(tables, batch, model_id)
+        judged = judge_known(scorer, [(d, analyses[d.id]) for d in batch if d.id in analyses])
+        with venue.writing() as tables:
+            for dive, each in judged:
+                put_judged(tables, dive, each)
