@@ -10,7 +10,7 @@ from pathlib import Path
 
 from divescore.errors import DivescoreError
 from divescore.names import name_key
-from divescore.output.heirs import match_rows, number
+from divescore.output.heirs import entry_s, match_rows, number
 from divescore.rows import COLUMNS, Row, Status, join_notes
 from divescore.rules import parse_dive
 from divescore.sheet import cells
@@ -43,20 +43,26 @@ class OldRow:
         """Whether a person typed in it, or added it: divescore names a file in every row."""
         return bool(self.typed or any(self.added) or not self.known["file"])
 
+    @property
+    def entry_s(self) -> float | None:
+        return entry_s(self.known)
+
     def line(self, **changed: str) -> Sequence[str]:
         known = self.known | changed
         return (*(known.get(name, "") for name in COLUMNS), *self.added)
 
 
 @dataclass(frozen=True)
-class OldSheet:
-    path: Path
-    tab: str
+class OldCsv:
+    """Or a workbook, with the rows on its `tab`."""
+
     added: tuple[str, ...]
     rows: tuple[OldRow, ...]
+    folder: Path = Path()
+    tab: str = ""
 
     @classmethod
-    def read(cls, path: Path) -> "OldSheet":
+    def read(cls, path: Path) -> "OldCsv":
         """Raises DivescoreError, with the reason, if the file is not one to be replaced."""
         grid = None
         with suppress(NoHeader):
@@ -81,9 +87,15 @@ class OldSheet:
             if retyped_dive(named) and not _same(named.get("coach_dive", ""), named["dive"]):
                 raise DivescoreError(f"line {line} has a retyped dive and another in coach_dive")
             rows.append(OldRow(named, tuple(texts[at] for at in added)))
-        return cls(path, grid.tab, tuple(header[at] for at in added), tuple(rows))
+        return cls(tuple(header[at] for at in added), tuple(rows), path.parent, grid.tab)
 
-    def merge(self, rows: Sequence[Row]) -> tuple[list[Sequence[str]], bool]:
+    def merge(self, rows: Sequence[Row]) -> list[Sequence[str]]:
+        """The lines of a sheet to be marked, which has the dives that are new to it first."""
+        return self.update(rows, new_first=True)[0]
+
+    def update(
+        self, rows: Sequence[Row], new_first: bool = False
+    ) -> tuple[list[Sequence[str]], bool]:
         """The lines of the new file, and whether they say all that the old one did.
 
         A video's new rows take the place of its old ones, and other videos' rows stay as they are.
@@ -93,7 +105,7 @@ class OldSheet:
         for row in rows:
             videos[row.file].append(row)
         olds = [old.known for old in self.rows]
-        for file, its_olds, its_heirs in match_rows(olds, videos, self.path.parent):
+        for file, its_olds, its_heirs in match_rows(olds, videos, self.folder):
             places[file] = its_olds[0]
             heirs |= {(file, new): old for new, old in its_heirs.items()}
             if videos[file][-1].status != Status.UNREADABLE:  # else its dives may well be there
@@ -106,7 +118,12 @@ class OldSheet:
                 old = self.rows[heirs[file, at]] if (file, at) in heirs else nothing
                 printed = _with_typed(row, old)
                 complete = complete and not any(_lost(old, printed))
-                placed.append((places.get(file, len(olds)), (*printed.values(), *old.added)))
+                placed.append(
+                    (
+                        places.get(file, -1 if new_first else len(olds)),
+                        (*printed.values(), *old.added),
+                    )
+                )
         inherited = set(heirs.values())
         for at, old in enumerate(self.rows):
             if at not in superseded and at not in inherited:

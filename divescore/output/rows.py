@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from divescore.errors import DivescoreError
-from divescore.output.carry import OldSheet
+from divescore.output.carry import OldCsv
 from divescore.output.destination import Destination, Merged
 from divescore.output.formats import csv_line, json_line
 from divescore.output.table import HEADINGS, table_lines
@@ -19,7 +19,7 @@ class RowWriter:
 
     def __init__(self, destination: Destination, videos: Sequence[Path]) -> None:
         self.destination, self.videos = destination, videos
-        self._old_sheet()
+        self._old_csv()
 
     def write(self, rows: Iterable[Row]) -> None:
         seen: list[Row] = []
@@ -43,13 +43,13 @@ class RowWriter:
                 header = ""
 
     def _merged(self, rows: Sequence[Row]) -> Merged | None:
-        old = self._old_sheet()  # read again: more may have been typed and saved meanwhile
+        old = self._old_csv()  # read again: more may have been typed and saved meanwhile
         if old is None or self.destination.format != "csv":
             return None
-        lines, complete = old.merge(rows)
+        lines, complete = old.update(rows)
         return Merged("".join(map(csv_line, lines)), complete, old.tab)
 
-    def _old_sheet(self) -> OldSheet | None:
+    def _old_csv(self) -> OldCsv | None:
         """The sheet being replaced, or None if there is none or it is a table or JSON Lines."""
         destination = self.destination
         if destination.path is None or not destination.replaces:
@@ -62,7 +62,7 @@ class RowWriter:
             ):
                 return None
         try:
-            old = OldSheet.read(destination.path)
+            old = OldCsv.read(destination.path)
         except DivescoreError as error:
             raise destination.refusal(str(error)) from error
         if destination.format != "csv" and any(row.precious for row in old.rows):
