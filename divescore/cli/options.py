@@ -11,6 +11,7 @@ import click
 
 from divescore.cli.exits import say
 from divescore.errors import DivescoreError
+from divescore.names import name_key, name_order
 from divescore.output import FORMATS
 from divescore.rows import Row
 from divescore.rules import Dive, check_height, parse_dive
@@ -25,6 +26,7 @@ Decorator = Callable[[Any], Any]
 LoadJudge = Callable[[str | None], "Judge"]
 """From a venue's name, or None. Call it after every check that can be made without a judge."""
 
+MOST_KINDS = 5  # of file, in one line
 # Unchecked here: a video that cannot be read gets a row, and other files their own message.
 FILE = click.Path(readable=False, path_type=Path)
 
@@ -50,6 +52,9 @@ height = click.option(
 dive = click.option(
     "--dive", metavar="105B", callback=_parsed(parse_dive), help="The announced dive."
 )
+only_dive = click.option(
+    "--dive", metavar="105B", callback=_parsed(parse_dive), help="Only this dive."
+)
 venue = click.option(
     "--venue",
     metavar="NAME|FILE",
@@ -57,6 +62,7 @@ venue = click.option(
     show_envvar=True,
     help="A venue made by divescore review or calibrate.",
 )
+diver = click.option("--diver", metavar="NAME", help="Only this diver, and nothing of any other.")
 output = click.option("-o", "--output", type=FILE, metavar="FILE", help="Write to this file.")
 format = click.option(
     "--format",
@@ -98,9 +104,18 @@ def find_videos(paths: Sequence[Path]) -> list[Path]:
     named = ", ".join(map(str, paths))
     if not any(map(os.path.lexists, paths)):
         raise DivescoreError(f"no such file or folder: {named}")
-    videos = list_videos(paths)
+    others: list[Path] = []
+    videos = list_videos(paths, others)
+    kinds = sorted({other.suffix.lower() or "no extension" for other in others})
+    passed = (
+        f"passed over {len(others)} other file{'s' * (len(others) > 1)} "
+        f"({', '.join(kinds[:MOST_KINDS])}{', ...' * (len(kinds) > MOST_KINDS)}); "
+        "name a file to have it read"
+    )
     if not videos:
-        raise DivescoreError(f"no videos in {named}")
+        raise DivescoreError(f"no videos in {named}" + f": {passed}" * bool(others))
+    if others:
+        say(f"Note: {passed}")
     return videos
 
 
@@ -122,6 +137,14 @@ def warn_unplaced(sheet: Path, marks: Mapping[Path, Sequence[Mark]], rows: Itera
     for video, its_marks in marks.items():
         for reason in unplaced(its_marks, found_s[video.as_posix()]):
             say(f"Warning: {sheet}, {reason}")
+
+
+def no_such_diver(diver: str, known: Iterable[str], place: str) -> DivescoreError:
+    names = ", ".join(
+        sorted({name_key(name): name for name in known if name}.values(), key=name_order)
+    )
+    others = f"the divers are {names}" if names else "no diver is named there"
+    return DivescoreError(f"no dive in {place} is by {diver}: {others}")
 
 
 def open_report(path: Path | None) -> "Report | None":

@@ -18,10 +18,10 @@ def recorded_at(path: Path) -> datetime | None:
 
     It is the time at the pool where the tags give its zone, and otherwise this machine's.
     """
-    from divescore.video.reader import _open
+    from divescore.video.container import open_container
 
     try:
-        with _open(path) as container:
+        with open_container(path) as container:
             tags = {name.lower(): text for name, text in container.metadata.items()}
             length = timedelta(microseconds=container.duration or 0)
         return _first_frame(tags, length)
