@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -158,6 +159,8 @@ class Destination:
     def _is_within(self, text: str) -> bool:
         """Whether every line of the old file is among these."""
         old = self._old_text()
+        if self.workbook:  # which holds 6.50 as 6.5, and 7.0 as 7
+            old, text = (re.sub(r"(?:(\.\d*[1-9])|\.)0+\b", r"\1", each) for each in (old, text))
         return bool(old) and set(old.splitlines()) <= set(text.splitlines())
 
     def _stream(self, chunks: Iterable[str]) -> None:
