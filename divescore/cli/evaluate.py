@@ -1,7 +1,9 @@
 """divescore evaluate"""
 
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +12,9 @@ from divescore.cli.watch import Watch
 from divescore.errors import DivescoreError
 from divescore.output import Destination
 from divescore.rules import Dive
+
+if TYPE_CHECKING:
+    from divescore.venue import Venue
 
 
 @click.command()
@@ -39,6 +44,7 @@ def evaluate(
     a trivial guess achieves.
     """
     from divescore.output.figures import FigureWriter
+    from divescore.pages.evaluation import EvaluationReport
     from divescore.scoring.evaluate import evaluate, is_checkable, pair_rows
 
     options.check_announced(dive, height_m)
@@ -47,16 +53,37 @@ def evaluate(
     if not videos:
         raise DivescoreError(f"{sheet} gives no score, dive or height for any of these videos")
     writer = FigureWriter(Destination(output, format))
-    page = options.open_report(report)
+    page = EvaluationReport(report) if report else None
     judge = load_judge(venue)
     with Watch(videos) as watch:
-        examined = judge.examine(videos, dive, height_m, None, watch.reading)
+        examined = judge.examine(videos, dive, height_m, None, watch.reading, blind=True)
         with closing(examined):
             rows = (page.add(judged) if page else judged.row for judged in examined)
             pairs = pair_rows(marks, watch.rows(rows))
     evaluation = evaluate(pairs)
     writer.write(evaluation)
+    trained_on = judge.weights.facts.get("trained_on")
+    warnings = list(_seen_before(videos, trained_on or (), judge.venue))
+    for warning in warnings:
+        exits.say(warning)
     if page:
-        page.write_evaluation(pairs, evaluation)
+        page.write(marks, pairs, evaluation, warnings, trained_on is not None)
         exits.say(f"Wrote {page.folder.page}")
     exits.report_unreadable(watch.unreadable)
+
+
+def _seen_before(
+    videos: Sequence[Path], trained_on: Iterable[str], venue: "Venue | None"
+) -> Iterator[str]:
+    """A warning for the model, and one for the venue, if it has learned from these very videos."""
+    from divescore.venue.identity import aliases, video_id
+
+    identities = [aliases(each) for each in map(video_id, videos) if each]
+    taught = {dive.video_id for dive in venue.dives() if dive.said.teaches} if venue else set()
+    learners = {"The model was trained on": set(trained_on), "The venue has marks for": taught}
+    for words, known in learners.items():
+        if seen := sum(not known.isdisjoint(names) for names in identities):
+            yield (
+                f"{words} {seen} of these {len(videos)} videos, "
+                "so the figures flatter it: expect less on other footage."
+            )

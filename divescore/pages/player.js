@@ -175,7 +175,7 @@ class Player {
 
   /* Those that are ahead wait for the hindmost, since seeking would only put that further back. */
   keepInStep() {
-    const running = this.videos.filter((video) => !video.ended);
+    const running = this.videos.filter((video) => !video.ended && !video.error);
     const positionOf = (video) => video.currentTime - this.anchors[this.videos.indexOf(video)];
     const last = Math.min(...running.map(positionOf));
     for (const video of running.length > 1 ? running : []) {

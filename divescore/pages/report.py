@@ -1,87 +1,44 @@
-"""Gathers judged dives, and fills the templates with them."""
+"""The practice report."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from divescore.output.table import shared_folder
+from divescore.names import name_order
+from divescore.pages import summary
+from divescore.pages.cards import Cards
 from divescore.pages.folder import Folder
-from divescore.pages.illustrate import illustrate
-from divescore.pages.summary import summarise
+from divescore.pages.gallery import gallery
 from divescore.pages.templates import render
 from divescore.rows import Row
-from divescore.scoring.comment.coach import Loss, losses
-
-if TYPE_CHECKING:
-    from divescore.scoring.announce import Judged
-    from divescore.scoring.evaluate import Evaluation, Pair
-
-WORST_MISSES = 10
-
-
-@dataclass(frozen=True)
-class Pictures:
-    """Addresses within the report."""
-
-    strobe: str
-    entry: str
-    clip: str
-    poster: str
-    spin: int
-
-
-@dataclass(frozen=True)
-class Card:
-    row: Row
-    losses: Sequence[Loss] = ()
-    pictures: Pictures | None = None
+from divescore.scoring.announce import Judged
 
 
 class Report:
-    """Pictures go to the folder as dives are added, so that memory does not grow with them."""
+    """Making one refuses, before any work, a folder that cannot take it.
 
-    def __init__(self, path: Path) -> None:
+    `venue` is a venue's name or file, and `jobs` the most cores to draw pictures on.
+    """
+
+    def __init__(
+        self, path: Path, venue: str | Path | None = None, jobs: int | None = None
+    ) -> None:
         self.folder = Folder(path)
-        self._cards: list[Card] = []
+        self._venue = Path(venue or "").stem  # the folders above it are nobody's business
+        self._cards = Cards(self.folder, jobs)
 
-    def add(self, judged: "Judged") -> Row:
-        """Gives back its row."""
-        row, pictures = judged.row, None
-        if judged.analysis and judged.analysis.geometry:
-            drawn, store = illustrate(judged.video, judged.analysis.geometry), self.folder.store
-            pictures = Pictures(
-                store(drawn.strobe_jpeg, ".jpg"),
-                store(drawn.entry_jpeg, ".jpg"),
-                store(drawn.clip_mp4, ".mp4"),
-                store(drawn.poster_jpeg, ".jpg"),
-                drawn.spin,
-            )
-        lost = losses(judged.assessment, row.score or 0) if judged.assessment else ()
-        self._cards.append(Card(row, lost, pictures))
-        return row
-
-    def _write(self, template: str, **values: object) -> None:
-        # A page may be passed around, and the folders above the videos are nobody's business.
-        videos = {card.row.file: Path(card.row.file).absolute() for card in self._cards}
-        folder = shared_folder(list(videos.values()))
-        names = {file: video.as_posix().removeprefix(folder) for file, video in videos.items()}
-        values["short"] = lambda file: names.get(file, Path(file).name)
-        self.folder.publish(render(template, **values))
+    def add(self, judged: Judged) -> Row:
+        """Gives back its row, while its pictures are still being drawn."""
+        self._cards.add(judged)
+        return judged.row
 
     def write_practice(self) -> None:
-        summary = summarise([card.row for card in self._cards])
-        self._write("practice.html", cards=self._cards, summary=summary)
-
-    def write_evaluation(self, pairs: "Sequence[Pair]", evaluation: "Evaluation") -> None:
-        cards = {card.row: card for card in self._cards}
-        marked = [(mark, row) for mark, row in pairs if mark.score is not None]
-        scored = [(mark, cards[row]) for mark, row in marked if row and row.score is not None]
-        scored.sort(key=lambda pair: -abs((pair[0].score or 0) - (pair[1].row.score or 0)))
-        self._write(
-            "evaluation.html",
-            scored=scored,
-            worst=scored[:WORST_MISSES],
-            unscored=[(mark, row) for mark, row in marked if not row or row.score is None],
-            figures=evaluation.figures,
+        cards = self._cards.finished()
+        rows = [card.row for card in cards]
+        page = render(
+            "practice.html",
+            **gallery(cards, [row.file for row in rows]),
+            venue=self._venue,
+            days=summary.days(rows),
+            ranked=summary.ranked(rows, range(len(rows))),
+            dive_labels=sorted(set(map(summary.dive_label, rows)), key=name_order),
         )
+        self.folder.publish(page)

@@ -63,3 +63,17 @@ def counting_video():
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def practice(divescore, examples, tmp_path_factory):
+    """A folder of three dives and a broken file, with a sheet and a report; and its rows."""
+    folder = tmp_path_factory.mktemp("practice")
+    for name, example in (("a #1 &amp; 100%", 2), ("b", 2), ("c", 1)):
+        shutil.copy(examples / f"simulated-{example}.mp4", folder / f"{name}.mp4")
+    (folder / "d.mp4").write_text("not a video")
+    markup = "<img src=x onerror=alert(1)></script> & Zoë"
+    sheet = f"file,diver,score\na #1 &amp; 100%,{markup},1\nb,{markup},5\nc,Diver B,8\n"
+    (folder / "marks.csv").write_text(sheet, encoding="utf-8")
+    result = divescore("score", folder, "--sheet", folder / "marks.csv", "--report", folder / "out")
+    return folder, result.rows
