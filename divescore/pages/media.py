@@ -80,7 +80,13 @@ def encode_loop(frames: Iterable[Frame], analysis: Analysis) -> Loop:
     first = list(islice(frames, RATE_FRAMES))
     if not first:
         raise UnreadableVideo(Fault.UNDECODED)
-    start_s, step_s = first[0].time_s, _interval_s(first)
+    start_s, step_s = first[0].time_s, _interval_s([frame.time_s for frame in first])
+    # A variable rate may be low while the diver stands still.
+    if (
+        analysis.geometry
+        and (flying_s := _interval_s(analysis.geometry.frame_times_s)) < step_s / 1.2
+    ):
+        step_s = flying_s
     step_s *= math.ceil(round(slowdown / step_s / MOST_FPS, 1)) or 1
     fps, box = max(round(slowdown / step_s), 1), action_box(analysis)
     aspect = analysis.geometry.aspect if analysis.geometry else 1
@@ -95,9 +101,9 @@ def encode_loop(frames: Iterable[Frame], analysis: Analysis) -> Loop:
     return replace(loop, takeoff_s=loop.within(analysis.takeoff_s), entry_s=entry_s)
 
 
-def _interval_s(frames: list[Frame]) -> float:
+def _interval_s(times_s: list[float] | np.ndarray) -> float:
     """The usual time between frames, whatever gaps a variable rate has left."""
-    gaps_s = np.diff([frame.time_s for frame in frames])
+    gaps_s = np.diff(times_s)
     return float(gaps_s[gaps_s < 1.5 * np.median(gaps_s)].mean()) if len(gaps_s) else 1 / USUAL_FPS
 
 

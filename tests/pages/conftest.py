@@ -77,3 +77,9 @@ def practice(divescore, examples, tmp_path_factory):
     (folder / "marks.csv").write_text(sheet, encoding="utf-8")
     result = divescore("score", folder, "--sheet", folder / "marks.csv", "--report", folder / "out")
     return folder, result.rows
+
+
+@pytest.fixture(scope="session")
+def dive(judge, examples):
+    (dive,) = judge.examine([examples / "simulated-1.mp4"])
+    return dive

@@ -56,8 +56,12 @@ def test_a_video_that_has_gone_or_been_cut_says_so(counting_video, tmp_path):
             make_loop(video, BARE)
 
 
-def test_the_crop_holds_the_whole_body_all_through_the_flight(judge, examples):
-    (dive,) = judge.examine([examples / "simulated-1.mp4"])
+def test_a_low_rate_before_the_dive_does_not_thin_the_flight(dive, counting_video, tmp_path):
+    video = counting_video(tmp_path / "a.mp4", 30, 6, without={n for n in range(60) if n % 5})
+    assert make_loop(video, replace(BARE, geometry=dive.analysis.geometry)).fps == 30
+
+
+def test_the_crop_holds_the_whole_body_all_through_the_flight(dive):
     geometry, box = dive.analysis.geometry, action_box(dive.analysis)
     for step in range(round(geometry.takeoff), round(geometry.entry)):
         matrix = from_scene(geometry, geometry.track.times_s[step])

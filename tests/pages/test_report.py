@@ -26,12 +26,6 @@ SESSION = [
 
 
 @pytest.fixture(scope="module")
-def dive(judge, examples):
-    (dive,) = judge.examine([examples / "simulated-1.mp4"])
-    return dive
-
-
-@pytest.fixture(scope="module")
 def report_of(dive):
     """Writes a report of the one dive under many rows. Its pictures are drawn only once."""
     drawn = cache(lambda draw=cards.illustrate: draw(dive.video, dive.analysis, dive.row))
