@@ -1,9 +1,15 @@
 """How error falls with marks, at made-over London venues and a simulated one.
 
-python benchmarks/calibration.py DATA_FOLDER WORK_FOLDER SCRATCH_FOLDER    (after `train --folds`)
+python benchmarks/calibration.py DATA_FOLDER WORK_FOLDER SCRATCH_FOLDER [--only PART]
+
+The `london` part needs `train --folds` in WORK_FOLDER. The `recognition` part counts wrong and
+blank dive numbers at a hard simulated venue, before and after 30 dives have been corrected.
 """
 
 import argparse
+from dataclasses import replace
+from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 
 import cv2
@@ -12,19 +18,24 @@ from london import london_marks
 from recordings import steady_frames
 
 from divescore import Judge
-from divescore.rules import parse_dive
+from divescore.rules import dd, listed_dives, parse_dive
 from divescore.scoring.award.learned import VenueAward, most_telling
+from divescore.scoring.recognise import recognise
 from divescore.train.recipe import read_scenes
 from divescore.train.simulate.body import Build
 from divescore.train.simulate.flight import perform
 from divescore.train.simulate.paint import Look
 from divescore.train.simulate.technique import Faults
-from divescore.train.simulate.video import Turn, film_dive, set_up
+from divescore.train.simulate.video import Turn, film, film_dive, set_up
+from divescore.venue.recognition import Label, VenueRecognition
 from divescore.video.writer import write_video
 
 COUNTS, SEEDS, TESTED = (5, 10, 15, 20, 30, 60, 100), 20, 35
 TEAM = {1.0: "103B 203C 303C 403C 201B 5132D", 3.0: "105B 205C 305C 405C 403B 301B"}
 SIMULATED_DIVES = 140
+# Most of these are done in both tuck and pike, so knowing the team's list is not enough.
+HARD_TEAM = {1.0: "103B 103C 203B 203C 403C 5132D", 3.0: "105B 105C 403B 403C 303C 5231D"}
+TEAM_DIVES, STRANGERS, CORRECTED = 84, 24, 30
 
 
 def green_hall(pixels):
@@ -92,6 +103,59 @@ def simulated_venue(videos):
     return [each.assessment for each in judged], np.array([videos[each.video] for each in judged])
 
 
+def hard_practice(data, scratch):
+    """Each video with its dive and height: dim, blurred, compressed and seen at an angle. The last
+    `STRANGERS` are dives that the team never does."""
+    scene, videos = read_scenes(data / "pool_scenes")[1][3], {}
+    for index in range(TEAM_DIVES + STRANGERS):
+        rng, height_m = np.random.default_rng([6, index]), (1.0, 3.0)[index % 2]
+        team = {parse_dive(number) for its in HARD_TEAM.values() for number in its.split()}
+        others = [d for d in listed_dives(height_m) if d not in team and dd(d, height_m) < 2.8]
+        own = [parse_dive(number) for number in HARD_TEAM[height_m].split()]
+        dive = rng.choice(own if index < TEAM_DIVES else [d for d in others if not d.flying])
+        path = scratch / f"hard-{index}.mp4"
+        videos[path] = dive, height_m
+        if not path.exists():
+            performance = perform(dive, height_m, Faults.random(rng), Build.random(rng), rng)
+            turn = Turn(performance, Look.random(rng))
+            shoot = set_up(height_m, np.random.default_rng(0), scene, (480, 270), yaw_deg=30)
+            frames = film(shoot, [turn], np.arange(0, turn.entry_s + 1.1, 1 / 30))
+            dim = (cv2.addWeighted(one, 0.2, two, 0.45, 25) for one, two in pairwise(frames))
+            write_video(path, dim, crf=31)
+    return videos
+
+
+def hard_venue(videos):
+    """The evidence, dive and height of each that was scored: the team's, and the strangers'."""
+    strangers, parts = list(videos)[TEAM_DIVES:], ([], [])
+    with Judge.load() as judge:
+        for each in judge.examine(list(videos)):
+            if each.assessment:
+                parts[each.video in strangers].append((each.analysis.evidence, *videos[each.video]))
+    return parts
+
+
+def recognition(team, strangers):
+    """Shares of wrong and of blank numbers on dives that were never corrected, over seeds."""
+
+    def faults(chances, dives):
+        named = [(recognise(chances(seen), None, None).dive, dive) for seen, dive, _ in dives]
+        return np.mean([(said not in (None, dive), said is None) for said, dive in named], 0)
+
+    shares = {"no marks": [], "odds alone": [], "fine-tuned": []}
+    for seed in range(SEEDS):
+        order = [team[index] for index in np.random.default_rng(seed).permutation(len(team))]
+        labels, tested = [Label(*each) for each in order[:CORRECTED]], order[CORRECTED:]
+        unseen = [replace(label, evidence=None) for label in labels]
+        ways = (attrgetter("table"), *(VenueRecognition.fit(x).chances for x in (unseen, labels)))
+        for results, chances in zip(shares.values(), ways, strict=True):
+            results.append([*faults(chances, tested), *faults(chances, strangers)])
+    print(f"\nhard venue: {len(team)} of the team's dives and {len(strangers)} others were scored")
+    print(f"  {'':12} team: wrong blank   others: wrong blank")
+    for name, results in shares.items():
+        print("  {:12} {:11.0%} {:5.0%} {:15.0%} {:5.0%}".format(name, *np.mean(results, 0)))
+
+
 def curves(title, dives, marks):
     """Mean error on dives that are never marked, over seeds."""
     errors = {
@@ -129,12 +193,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("data", "work", "scratch"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--only", choices=("london", "simulated", "recognition"))
     arguments = parser.parse_args()
     data, scratch = arguments.data, arguments.scratch
     scratch.mkdir(parents=True, exist_ok=True)
-    for look, rate in ((green_hall, 25), (dim_wide, 30)):
-        curves(look.__name__, *london_venue(made_over(data, scratch, look, rate), arguments.work))
-    curves("simulated", *simulated_venue(simulated_practice(data, scratch)))
+    if arguments.only in (None, "london"):
+        for look, rate in ((green_hall, 25), (dim_wide, 30)):
+            videos = made_over(data, scratch, look, rate)
+            curves(look.__name__, *london_venue(videos, arguments.work))
+    if arguments.only in (None, "simulated"):
+        curves("simulated", *simulated_venue(simulated_practice(data, scratch)))
+    if arguments.only in (None, "recognition"):
+        recognition(*hard_venue(hard_practice(data, scratch)))
 
 
 if __name__ == "__main__":

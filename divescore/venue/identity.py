@@ -11,17 +11,17 @@ HEAD_BYTES, HEAD_DIGITS = 1 << 20, 24
 SAMPLES, SAMPLE_BYTES = 16, 1 << 14
 
 
-def video_id(path: Path) -> str | None:
+def video_id(path: Path, size: int | None = None) -> str | None:
     """A hash of the file's start and size, and then one of samples up to its end. Formats 1 and 2
-    kept only the first. None if it cannot be read."""
+    kept only the first. None if it cannot be read. With a `size`, it is as if it ended there."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as video:
-                size, rest = path.stat().st_size, sha256()
-                head = sha256(video.read(HEAD_BYTES) + str(size).encode())
+                size, rest = size or path.stat().st_size, sha256()
+                head = sha256(video.read(min(HEAD_BYTES, size)) + str(size).encode())
                 for sample in range(1, SAMPLES + 1):
                     video.seek(max(size * sample // SAMPLES - SAMPLE_BYTES, 0))
-                    rest.update(video.read(SAMPLE_BYTES))
+                    rest.update(video.read(min(SAMPLE_BYTES, size)))
             return head.hexdigest()[:HEAD_DIGITS] + rest.hexdigest()[:HEAD_DIGITS]
     return None
 

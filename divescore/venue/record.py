@@ -1,14 +1,12 @@
 """Writes into the venue the dives that were seen, and their latest rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
 from pathlib import Path
-from typing import cast
 
 from divescore.analyse.analysis import Analysis
 from divescore.scoring.announce import Judged
-from divescore.scoring.award.assess import Assessment, Award
-from divescore.scoring.award.learned import VenueAward
+from divescore.scoring.award.assess import Assessment
 from divescore.scoring.comment.coach import losses
 from divescore.scoring.scorer import Scorer
 from divescore.venue.analyses import put_analysis, stored_analyses
@@ -18,6 +16,7 @@ from divescore.venue.store import Tables, Venue
 from divescore.video.tags import recorded_at
 
 BATCH = 250  # dives that are scored and written at a time
+UNFIT = (ValueError, IndexError)  # what another model's evidence raises if its shapes differ
 
 
 def record_video(tables: Tables, identity: str, video: Path) -> None:
@@ -60,41 +59,25 @@ def record(tables: Tables, video: Recalled, model_id: str) -> dict[int, int]:
 
 
 def assessed(scorer: Scorer, dive: KnownDive, analysis: Analysis | None) -> Assessment | None:
-    """None if it cannot be scored, as when another model's evidence has other shapes."""
+    """None if it cannot be scored."""
     if analysis is None or analysis.refusal or analysis.evidence is None:
         return None
     mark = dive.mark()
     try:
         return scorer.assess(analysis.evidence, mark.dive, mark.height_m)[1]
-    except (ValueError, IndexError):
+    except UNFIT:
         return None
-
-
-@dataclass(frozen=True)
-class _Awarded:
-    """Stands in for a venue's award that has been worked out with those of other dives."""
-
-    award: Award
-
-    def awards(self, _: Sequence[Assessment]) -> list[Award]:
-        return [self.award]
 
 
 def judge_known(
     scorer: Scorer, dives: Sequence[tuple[KnownDive, Analysis]]
 ) -> list[tuple[KnownDive, Judged]]:
     """Without those whose evidence this model cannot use."""
-    opinions = {dive.id: seen for dive, found in dives if (seen := assessed(scorer, dive, found))}
-    scorers = dict.fromkeys(opinions, scorer)
-    if scorer.venue_award and opinions:  # together they take a fraction of the time
-        awards = scorer.venue_award.awards(list(opinions.values()))
-        for dive_id, award in zip(opinions, awards, strict=True):
-            scorers[dive_id] = replace(scorer, venue_award=cast(VenueAward, _Awarded(award)))
-    return [
-        (dive, explained(scorers.get(dive.id, scorer).judge_dive(dive.video, found, dive.mark())))
-        for dive, found in dives
-        if dive.id in opinions or found.refusal or not found.evidence
-    ]
+    judged = []
+    for dive, found in dives:
+        with suppress(*UNFIT):
+            judged.append((dive, explained(scorer.judge_dive(dive.video, found, dive.mark()))))
+    return judged
 
 
 def put_judged(tables: Tables, dive: KnownDive, judged: Judged) -> None:

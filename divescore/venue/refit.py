@@ -1,6 +1,8 @@
 """A venue's fit for the model in use, whichever model its marks were made with."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from divescore.analyse.analyser import Analyser, Progress
@@ -19,6 +21,15 @@ from divescore.venue.store import Venue
 def teaching(venue: Venue) -> list[KnownDive]:
     with venue.reading() as tables:
         return newest(tables.teaching())
+
+
+def marks_key(dives: Sequence[KnownDive]) -> str:
+    """Changes when anything does that a fit to these dives rests on."""
+    facts = [
+        (d.video_id, d.entry_s, d.model_id, d.fitted, d.diver, d.day, replace(d.said, comment=""))
+        for d in dives
+    ]
+    return sha256(repr(facts).encode()).hexdigest()
 
 
 def stale_videos(dives: Sequence[KnownDive], model_id: str, near: Sequence[Path]) -> list[Path]:

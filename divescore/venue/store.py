@@ -121,8 +121,11 @@ class Tables:
         labelled = self.dives("score IS NOT NULL OR dive != '' OR height_m")
         return [dive for dive in labelled if dive.said.teaches]
 
+    def rename_video(self, old_id: str, new_id: str) -> None:
+        self.db.execute("UPDATE OR IGNORE videos SET id = ? WHERE id = ?", (new_id, old_id))
+
     def put_video(self, video_id: str, path: Path, began: datetime | None) -> None:
-        self.db.execute("UPDATE videos SET id = ? WHERE id = ?", aliases(video_id))
+        self.rename_video(aliases(video_id)[1], video_id)
         self.db.execute(
             "INSERT INTO videos VALUES (?, ?, ?) ON CONFLICT (id)"
             " DO UPDATE SET path = excluded.path, began = excluded.began",
