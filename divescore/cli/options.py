@@ -147,12 +147,12 @@ def no_such_diver(diver: str, known: Iterable[str], place: str) -> DivescoreErro
     return DivescoreError(f"no dive in {place} is by {diver}: {others}")
 
 
-def open_report(path: Path | None) -> "Report | None":
+def open_report(path: Path | None, venue: str | None) -> "Report | None":
     if path is None:
         return None
     from divescore.pages import Report
 
-    return Report(path)
+    return Report(path, venue, click.get_current_context().params["jobs"])
 
 
 def judge(command: Callable[..., None]) -> Callable[..., None]:

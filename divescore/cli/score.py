@@ -50,7 +50,7 @@ def score(
     videos = options.find_videos(paths)
     marks = options.read_marks(sheet, videos) if sheet else None
     writer = RowWriter(Destination(output, format), videos)
-    page = options.open_report(report)
+    page = options.open_report(report, venue)
     judge = load_judge(venue)
     with Watch(videos) as watch:
         rows = judge.score_videos(

@@ -101,16 +101,10 @@ class ClipFolder:
                     source = source or stack.enter_context(closing(Source(video)))
                     if (stretch := source.stretch(*spans[at])) is None:
                         raise UnreadableVideo(Fault.DAMAGED.format(spans[at][0]))
-                    # A clip that is sent to one diver must not hide another's dive.
-                    others_s = [
-                        time_s
-                        for (other, _), time_s in zip(found[:at], times_s, strict=False)
-                        if time_s < stretch.start_s and dive.row.diver
-                        if name_key(other.row.diver) != name_key(dive.row.diver)
-                    ]
+                    hidden_from_s = _others_took_off_s(found[:at], dive, stretch.start_s)
                     path, tag = self._free_path(dive), TAG.format(identity, times_s[at])
                     with replacing(path) as draft:
-                        write_clip(source, stretch, draft, tag, max(others_s, default=-math.inf))
+                        write_clip(source, stretch, draft, tag, hidden_from_s)
                         path.touch(exist_ok=False)
                     known[round(times_s[at], 2)].append(path)
                     yield Clip(path, Outcome.CUT)
@@ -155,6 +149,16 @@ def _free_name(folder: Path, stem: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     paths = (folder / f"{stem}_{number:02}.mp4" for number in count(1))
     return next(path for path in paths if not os.path.lexists(path))
+
+
+def _others_took_off_s(
+    earlier: Sequence[tuple[Judged, Analysis]], dive: Judged, start_s: float
+) -> float:
+    """When another diver last did, before the clip. One that is sent must not hide their dive."""
+    for other, found in reversed(earlier) if dive.row.diver else ():
+        if found.takeoff_s < start_s and name_key(other.row.diver) != name_key(dive.row.diver):
+            return found.takeoff_s
+    return -math.inf
 
 
 def span_s(dives: Sequence[Analysis], at: int) -> tuple[float, float]:

@@ -87,19 +87,24 @@ def time_s(text: str) -> float:
 def day(text: str) -> date | None:
     """The date that a cell names, or None: "Monday" is no date, and 3/1/2027 is two."""
     days = possible_days(text)
-    return days.pop() if len(days) == 1 else None
+    return min(days) if len(days) == 1 else None
 
 
-def possible_days(text: str) -> set[date]:
+def possible_days(text: str) -> frozenset[date]:
     """Each date that the text is in some country's order. A weekday or a time is passed over."""
     text = re.sub(r"[t\s]\d\d?:\d\d.*|\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*", "", text.lower())
     words = re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
     plain = " ".join(word if word.isdecimal() else word[:3] for word in words)
+    return _readings(plain) if len(words) == 3 else frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _readings(plain: str) -> frozenset[date]:
     days = set()
-    for order in _DAY_ORDERS if len(words) == 3 else ():
+    for order in _DAY_ORDERS:
         with suppress(ValueError):
             days.add(datetime.strptime(plain, order).date())
-    return days
+    return frozenset(days)
 
 
 def _halves(text: str) -> str:

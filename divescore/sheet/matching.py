@@ -14,7 +14,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cache
 from itertools import takewhile
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple
 
 from divescore.sheet.cells import possible_days
@@ -47,21 +47,21 @@ class Disk:
 
     def named(self, name: str) -> set[str]:
         """Their real paths."""
-        typed, last = Path(name.replace("\\", "/")), path_parts(name)[-1]
+        (within, _, file), last = name.replace("\\", "/").rpartition("/"), path_parts(name)[-1]
         found = [
             video
             for folder in self._folders
-            for video in self._listed((folder / typed).parent).get(_stem(last), ())
+            for video in self._listed(folder, within).get(_stem(last), ())
         ]
-        exact = [video for video in found if video.name == typed.name]
+        exact = [video for video in found if video.name == file]
         alike = [video for video in found if path_parts(video.name) == (last,)]
         return set(map(os.path.realpath, exact or alike or found))
 
 
-def _videos_by_stem(folder: Path) -> dict[str, list[Path]]:
+def _videos_by_stem(folder: Path, within: str) -> dict[str, list[Path]]:
     found = defaultdict(list)
     with suppress(OSError, ValueError):
-        for file in folder.iterdir():
+        for file in (folder / within).iterdir():
             if file.suffix.lower() in VIDEO_SUFFIXES:
                 found[_stem(path_parts(file.name)[-1])].append(file)
     return found
@@ -116,7 +116,9 @@ def _is_copy(file: str, originals: Iterable[str]) -> bool:
 
 def _in_folders(name: str, typed: Sequence[str], parts: Sequence[str]) -> bool:
     """Whether the video lies in every folder that the name gives."""
-    if PureWindowsPath(name).root and typed[0] != parts[0]:  # written on another machine or drive
+    if (
+        re.match(r"([a-zA-Z]:)?[\\/]", name) and typed[0] != parts[0]
+    ):  # written on another machine or drive
         return typed[-2:-1] == parts[-2:-1]
     outwards = reversed(parts[:-1])
     return all(folder in outwards for folder in reversed(typed[:-1]))
@@ -129,8 +131,7 @@ def same_moment(cell: str, moment: datetime | None, dated: bool = False) -> bool
     replaced the date, so a time that agrees to the second is enough unless `dated`.
     """
     clock = re.search(r"(\d\d?):(\d\d)(?::(\d\d))?\s*(?:([ap])\.?m)?", cell.lower())
-    days = possible_days(cell)
-    if not (clock and days and moment):
+    if not (clock and moment and (days := possible_days(cell))):
         return None
     hours, minutes, seconds = (int(part or 0) for part in clock.groups()[:3])
     hours = hours % 12 + 12 * (clock[4] == "p") if clock[4] else hours

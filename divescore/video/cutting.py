@@ -8,7 +8,11 @@ from typing import Any
 
 import av
 from av.container import OutputContainer
+from av.sidedata.sidedata import Type as SideData
+from av.video.frame import PictureType
+from av.video.reformatter import ColorRange, VideoReformatter
 
+from divescore.video import hdr
 from divescore.video.container import MAX_SIDE_PX
 from divescore.video.faults import Fault
 from divescore.video.files import UnreadableVideo
@@ -19,6 +23,8 @@ PHONE_FORMATS = {"h264": ("yuv420p", "yuvj420p"), "hevc": ("yuv420p", "yuvj420p"
 PROGRESSIVE = (0, 1)  # field orders: unknown, or none
 CAMCORDER_NOTES = b"MDPM"  # AVCHD keeps the place of filming inside its keyframes
 BT709 = 1  # as numbered in ITU-T H.273
+# The quickest preset, with the two cheap tools that do most to keep its files small.
+ENCODING = {"crf": "23", "preset": "ultrafast", "x264-params": "cabac=1:deblock=0,0"}
 TICK = Fraction(1, 90_000)
 SOUND_RATE = 48_000
 
@@ -88,24 +94,44 @@ def _restamped(timed: Timed, stream: Any, pts: int, dts: int) -> av.Packet:
 def _encoded(source: Source, stretch: Stretch, clip: OutputContainer) -> Iterator[av.Packet]:
     """Upright, with square pixels and ordinary brightness, as `picture` shows it."""
     rate = Fraction(1 / source.interval_s).limit_denominator(1001)
-    stream = clip.add_stream("libx264", rate, {"crf": "21", "preset": "superfast"}, time_base=TICK)
+    stream = clip.add_stream("libx264", rate, dict(ENCODING), time_base=TICK)
     codec = stream.codec_context
     codec.colorspace = codec.color_primaries = codec.color_trc = BT709
     aspect = float(source.picture.sample_aspect_ratio or 1)
     convert, last = Converter(aspect, Framing(bars=(0, 0)), lambda: None), -1
+    scaler = VideoReformatter()
     turns_s = iter(sorted(each.time_s for each in stretch.pictures))
     for frame in _decoded(source.picture, stretch.pictures):
         time_s = frame.opaque if source.stamped else next(turns_s, None)
         pts = -1 if time_s is None else round((time_s - stretch.start_s) / TICK)
-        if pts <= last or (pixels := convert(frame, MAX_SIDE_PX)) is None:
+        if pts <= last:
             continue
+        shown = frame
+        if aspect != 1 or not _is_plain(frame):
+            if (pixels := convert(frame, MAX_SIDE_PX)) is None:
+                continue
+            shown = av.VideoFrame.from_ndarray(pixels, "rgb24")
         if last < 0:
-            codec.height, codec.width = (max(side - side % 2, 2) for side in pixels.shape[:2])
-        shown = av.VideoFrame.from_ndarray(pixels[: codec.height, : codec.width], "rgb24")
-        shown = shown.reformat(codec.width, codec.height, "yuv420p", dst_colorspace="ITU709")
+            codec.width, codec.height = (max(n - n % 2, 2) for n in (shown.width, shown.height))
+            if shown is frame:
+                codec.colorspace = frame.colorspace
+        size, matrix = (codec.width, codec.height), None if shown is frame else "ITU709"
+        shown = scaler.reformat(shown, *size, "yuv420p", dst_colorspace=matrix)
+        shown.pict_type = PictureType.NONE  # or the encoder would copy the source's choices
         shown.pts, shown.time_base, last = pts, TICK, pts
         yield from stream.encode(shown)
     yield from stream.encode() if last >= 0 else ()
+
+
+def _is_plain(frame: av.VideoFrame) -> bool:
+    """Whether it can be encoded as it is, which is much quicker than by way of RGB."""
+    return (
+        frame.format.name == "yuv420p"
+        and frame.color_range != ColorRange.JPEG
+        and frame.color_trc not in (hdr.PQ, hdr.HLG)
+        and not frame.interlaced_frame
+        and frame.side_data.get(SideData.DISPLAYMATRIX) is None
+    )
 
 
 def _decoded(stream: Any, packets: Sequence[Timed]) -> Iterator[Any]:
