@@ -33,24 +33,36 @@ for clip in sys.argv[2:]:
 print((time.perf_counter() - start) / len(sys.argv[2:]))
 """
 PHONES = {"1080p": ("1920:1080", "12M"), "4K": ("3840:2160", "40M")}  # size and bit rate
-LOOP_S, LOOPS = 60, 10
+CODECS = {
+    "H.264": ("-c:v", "libx264", "-preset", "veryfast"),
+    "HEVC": ("-c:v", "libx265", "-preset", "ultrafast", "-x265-params", "log-level=error"),
+}
+LOOP_S = 30  # holds one dive
+MINUTES = (1, 10)
 
 
 def ffmpeg(target, *arguments):
     if not target.exists():
-        subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments), target], check=True)
+        draft = target.with_stem("draft")
+        subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments), draft], check=True)
+        draft.rename(target)
     return target
 
 
-def as_phone(source, target, phone, *cut):
+def as_phone(source, target, phone, codec="H.264", cut=()):
     """Enlarged, with grain, at a phone's bit rate: bits are what decoding costs."""
     size, rate = PHONES[phone]
-    filters = ("-vf", f"scale={size},noise=alls=4:allf=t", "-b:v", rate, "-preset", "veryfast")
-    return ffmpeg(target, *cut, "-i", source, *filters)
+    filters = ("-vf", f"scale={size},noise=alls=4:allf=t", "-b:v", rate, "-g", 30, "-bf", 3)
+    return ffmpeg(target, *cut, "-i", source, *filters, *CODECS[codec])
+
+
+def repeated(loop, times):
+    target = loop.with_stem(f"{loop.stem}-x{times}")
+    return ffmpeg(target, "-stream_loop", times - 1, "-i", loop, "-c", "copy")
 
 
 def practice(data, scratch):
-    return recording(practise, data, scratch, (LOOP_S + 15) / 60)
+    return recording(practise, data, scratch, LOOP_S / 60)
 
 
 def show(title, seconds, megabytes, remark=""):
@@ -79,17 +91,18 @@ def cold(data, scratch):
 
 
 def long(data, scratch):
-    loop = as_phone(practice(data, scratch)[0], scratch / "loop.mp4", "1080p", "-t", LOOP_S)
-    video = ffmpeg(scratch / "long.mp4", "-stream_loop", LOOPS - 1, "-i", loop, "-c", "copy")
-    decode_s = run("-c", DECODE, video)[0]
-    for title, options in (("", ()), (", report", ("--report", scratch / "report"))):
-        seconds, megabytes, rows = score(video, *options)
-        remark = f"{len(rows)} rows, {seconds / decode_s:.2f} times decoding alone"
-        show(f"{LOOPS * LOOP_S // 60} minutes of 1080p30{title}", seconds, megabytes, remark)
+    for codec in CODECS:
+        loop = as_phone(practice(data, scratch)[0], scratch / f"{codec}.mp4", "1080p", codec)
+        for minutes in MINUTES:
+            video = repeated(loop, minutes * 60 // LOOP_S)
+            decode_s = run("-c", DECODE, video)[0]
+            seconds, megabytes, rows = score(video)
+            remark = f"{seconds / minutes:.1f} s a minute, {seconds / decode_s:.2f} times decoding"
+            show(f"{minutes} min of 1080p30 {codec}, {len(rows)} rows", seconds, megabytes, remark)
 
 
 def again(data, scratch):
-    video, _ = recording(practise, data, scratch, 60)
+    video = repeated(practice(data, scratch)[0], 3600 // LOOP_S)
     with TemporaryDirectory() as cache:
         first, second = (score(video, cache=cache) for _ in range(2))
     show("a simulated hour", *first[:2], f"{len(first[2])} rows")
@@ -97,11 +110,13 @@ def again(data, scratch):
 
 
 def phones(data, scratch):
-    source, entries_s = practice(data, scratch)
+    source, (entry_s,) = practice(data, scratch)
     for phone in PHONES:
         (scratch / phone).mkdir(exist_ok=True)
-        for index, entry_s in enumerate(entries_s):
-            as_phone(source, scratch / phone / f"{index}.mp4", phone, "-ss", entry_s - 4, "-t", 6)
+        clip = as_phone(source, scratch / f"{phone}.mp4", phone, cut=("-ss", entry_s - 4, "-t", 6))
+        for index in range(4):  # titles tell the copies apart, or the cache would not
+            target = scratch / phone / f"{index}.mp4"
+            ffmpeg(target, "-i", clip, "-c", "copy", "-metadata", f"title={index}")
         seconds, megabytes, rows = score(scratch / phone)
         show(f"{len(rows)} {phone} clips of 6 s", seconds, megabytes)
 
