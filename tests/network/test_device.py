@@ -1,11 +1,13 @@
+import warnings
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from divescore import DivescoreError, Judge
-from divescore.network import Model
 from divescore.network.batcher import Batcher
-from divescore.network.device import Feeder
+from divescore.network.device import CHUNK_CROPS, Feeder, choose_device
 from divescore.network.model import Network
 
 
@@ -17,7 +19,7 @@ def test_running_out_of_memory_halves_the_batch_and_loses_nothing():
 
     feed = Feeder(torch.device("cpu"))
     doubled = feed(lambda chunk: double(chunk, 5), np.arange(20))
-    assert (torch.cat(doubled).tolist(), feed.chunk) == (list(range(0, 40, 2)), 4)
+    assert (torch.cat(doubled).tolist(), feed.chunk) == (list(range(0, 40, 2)), 3)
     with pytest.raises(DivescoreError, match="--device cpu"):
         feed(lambda chunk: double(chunk, 0), np.arange(20))
 
@@ -25,8 +27,71 @@ def test_running_out_of_memory_halves_the_batch_and_loses_nothing():
 def test_batches_across_videos_give_the_same_rows(judge, examples):
     other = Judge(judge.weights, "cpu", jobs=4, cache=False)
     alone, network = other.analyser.network.model(), other.analyser.network.loaded
-    network.model = Model(Batcher(alone.pose), Batcher(alone.describe), alone.temporal)
+    network.model = replace(alone, pose=Batcher(alone.pose), describe=Batcher(alone.describe))
+    network._feed.pads, network._feed.chunk = True, CHUNK_CROPS["cuda"]
     assert other.score(examples) == judge.score(examples)
+
+
+def test_a_gpu_is_given_only_a_few_sizes_of_batch():
+    feed, sizes = Feeder(torch.device("cpu")), set()
+    feed.pads, feed.chunk = True, CHUNK_CROPS["cuda"]
+    for count in range(1, 600, 7):
+        doubled = feed(lambda chunk: sizes.add(len(chunk)) or 2 * chunk, np.arange(count))
+        assert torch.cat(doubled).tolist() == list(range(0, 2 * count, 2))
+    assert sizes == {16, 32, 64, 128, 256}
+
+
+def test_a_cpu_without_onednn_keeps_clear_of_nnpack(monkeypatch):
+    """As on Apple Silicon."""
+
+    def backend(count):
+        crops, weight = torch.zeros(count, 8, 24, 24), torch.zeros(8, 8, 3, 3)
+        choose = torch._C._select_conv_backend
+        return choose(crops, weight, None, [1, 1], [1, 1], [1, 1], False, [0, 0], 1).name
+
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    if backend(16) != "NnpackSpatial":
+        pytest.skip("this torch has no NNPACK")
+    assert backend(CHUNK_CROPS["cpu"]) != "NnpackSpatial"
+
+
+OLD_DRIVER = "CUDA initialization: The NVIDIA driver on your system is too old. Please update it."
+OLD_CARD = "\nGTX 960 with CUDA capability sm_52 is not compatible with this PyTorch.\nSee more."
+NO_KERNEL = "CUDA error: no kernel image is available\nFor debugging consider passing"
+
+
+@pytest.mark.parametrize(
+    ("warning", "error", "cause"),
+    [
+        (OLD_DRIVER, None, "driver on your system is too old"),
+        (OLD_CARD, RuntimeError(NO_KERNEL), "GTX 960 with CUDA capability sm_52 is not compatible"),
+        (None, torch.OutOfMemoryError("CUDA out of memory. Tried to allocate"), "out of memory"),
+    ],
+)
+def test_a_gpu_that_cannot_be_used_says_why(monkeypatch, caplog, warning, error, cause):
+    def is_available():
+        if warning:
+            warnings.warn(warning, stacklevel=1)
+        return error is not None
+
+    def allocate(*_, **__):
+        raise error
+
+    monkeypatch.setattr(torch.cuda, "is_available", is_available)
+    monkeypatch.setattr(torch, "empty", allocate)
+    assert choose_device("auto").type == "cpu"
+    (line,) = caplog.messages
+    assert cause in line and "\n" not in line
+    with pytest.raises(DivescoreError, match=cause):
+        choose_device("cuda")
+
+
+def test_having_no_gpu_is_not_remarked_on(monkeypatch, caplog):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: False)
+    assert (choose_device("auto").type, caplog.messages) == ("cpu", [])
+    with pytest.raises(DivescoreError, match="this build of torch"):
+        choose_device("cuda")
 
 
 def test_half_precision_scores_alike(judge, examples):
