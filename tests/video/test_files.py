@@ -62,6 +62,7 @@ def test_a_locked_folder_gives_its_reason_and_spares_the_rest(tmp_path, monkeypa
         Video(tmp_path / "locked")
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="there it is loaded at once, to hush it")
 def test_listing_loads_no_decoder():
     code = "import sys; from divescore.video import list_videos; sys.exit('av' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
