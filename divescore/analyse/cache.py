@@ -2,11 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from divescore.network.weights import Stored, read_stored, write_stored
 
 LIMIT_BYTES = 10**9  # about 20,000 dives
 SMALL_BYTES = 20 * 10**6  # a video that is quicker to hash again than to look up
+BLOCK_BYTES = 2**20
 ANALYSING_CODE = ("anatomy.py", "rules", "video", "find", "network", "track", "analyse")
 ANALYSING_LIBRARIES = ("av", "numpy", "torch")
 
@@ -81,25 +82,29 @@ class Cache:
     def __init__(self, folder: Path, analyser_id: str) -> None:
         self._folder, self._analyser_id = folder / "analyses", analyser_id
 
-    def entry(self, video: Path, verified: bool = False) -> Entry | None:
-        """None for a file that cannot be read."""
+    def entry(self, video: Path, verified: bool, check: Callable[[], None]) -> Entry | None:
+        """None for a file that cannot be read. `check` may raise, to stop a long hash."""
         try:
             if not video.is_file():
                 return None
             stamp = _stamp(video)
-            key = repr((self._content_id(video, stamp), self._analyser_id, _code_id(), verified))
+            content_id = self._content_id(video, stamp, check)
+            key = repr((content_id, self._analyser_id, _code_id(), verified))
         except OSError:
             return None
         return Entry(self._folder / sha256(key.encode()).hexdigest(), video, stamp)
 
-    def _content_id(self, video: Path, stamp: str) -> str:
+    def _content_id(self, video: Path, stamp: str, check: Callable[[], None]) -> str:
         """A hash of the whole file, which is remembered while a large one stays as it is."""
         memo, large = self._folder / stamp, video.stat().st_size > SMALL_BYTES
         with suppress(OSError):
             if large and len(known := memo.read_bytes()) == sha256().digest_size:
                 return known.hex()
+        digest = sha256()
         with video.open("rb") as content:
-            digest = file_digest(content, "sha256")
+            while block := content.read(BLOCK_BYTES):
+                check()
+                digest.update(block)
         if large:
             with suppress(OSError):
                 write_whole(memo, digest.digest())
@@ -108,8 +113,11 @@ class Cache:
     def trim(self) -> None:
         """Deletes the least recently used entries that are beyond the limit."""
         with suppress(OSError):
-            files, size = {file: file.stat() for file in self._folder.iterdir()}, 0
+            files, size = {}, 0
+            for file in self._folder.iterdir():
+                with suppress(FileNotFoundError):  # another run's draft
+                    files[file] = file.stat()
             for file in sorted(files, key=lambda file: -files[file].st_mtime):
                 size += files[file].st_size
                 if size > LIMIT_BYTES:
-                    file.unlink()
+                    file.unlink(missing_ok=True)

@@ -7,22 +7,33 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import IO, Any
 
+from divescore.analyse.pieces import Piece
+
 
 @dataclass(frozen=True)
 class Job:
     path: Path
-    decoder_threads: int
-    window_s: tuple[float, float] | None = None  # the part to read, if not the whole
-    verified: bool = False  # a person saw a dive there, so no proposal is rejected
+    piece: Piece
+    threads: int
+    verified: bool  # a person saw a dive there, so no proposal is rejected
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a job ended."""
+
+    fault: str | None  # why some or all of the piece was not read
+    repeatable: bool = False  # another reading would end the same way
+    last: bool = False  # the video ends in this piece, whatever its header says
 
 
 class Message(Enum):
     """What a worker tells its parent. Only a question is answered."""
 
     QUESTION = auto()  # a field of `Model`, and its argument
-    PROGRESS = auto()  # seconds read, and the video's length if known
+    PROGRESS = auto()  # the time reached, and the video's length if known
     BURST = auto()  # the analyses of dives that may overlap
-    DONE = auto()  # why any of the file was not read, and whether that would happen again
+    DONE = auto()  # an `Ending`
 
 
 class Channel:

@@ -1,11 +1,13 @@
 import shutil
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
-from divescore import Judge
-from divescore.network import Model
+from divescore import DivescoreError, Judge
 
 
 @pytest.fixture
@@ -50,7 +52,7 @@ def test_an_exception_in_one_dive_costs_one_row(lone, examples, monkeypatch):
         calls.append(pictures)
         return model.describe(pictures) if len(calls) > 1 else 1 / 0
 
-    broken = Model(model.pose, describe, model.temporal)
+    broken = replace(model, describe=describe)
     monkeypatch.setattr(lone.analyser.network.loaded, "model", broken)
     lost, scored = lone.score(sorted(examples.glob("*.mp4"))[:2])
     assert (lost.status, lost.score, scored.dive) == ("unreadable", None, "203C")
@@ -63,6 +65,43 @@ def test_closing_a_judge_ends_its_workers(examples):
         judge.score(examples / "simulated-1.mp4")
         (worker,) = judge.analyser.pool.idle
     assert worker.process.poll() is not None
+
+
+def test_several_threads_may_use_one_judge(judge, lone, examples):
+    video = examples / "simulated-1.mp4"
+    (expected,) = judge.score(video)
+    with ThreadPoolExecutor(3) as threads:
+        scored = [threads.submit(lone.score, video) for _ in range(2)]
+        sought = threads.submit(lone.analyser.analyse_at, video, expected.entry_s - 1)
+    assert [each.result() for each in scored] == [[expected]] * 2
+    assert sought.result().entry_s == pytest.approx(expected.entry_s, abs=0.05)
+    assert len(lone.analyser.pool.idle) == 1
+
+
+def test_closing_a_judge_stops_another_threads_run_and_blames_no_video(lone, examples):
+    reading, closed = threading.Event(), threading.Event()
+
+    def progress(*_):
+        reading.set()
+        closed.wait(60)
+
+    with ThreadPoolExecutor(1) as thread:
+        rows = thread.submit(list, lone.score_videos(examples, progress=progress))
+        reading.wait(60)
+        lone.close()
+        closed.set()
+        with pytest.raises(DivescoreError, match="stopped before"):
+            rows.result()
+    assert not lone.analyser.pool.idle
+
+
+def test_a_video_left_over_from_a_closed_run_does_not_hang(lone, examples):
+    videos = lone.analyser.analyse(sorted(examples.glob("*.mp4")))
+    *_, last = (next(videos) for _ in range(4))
+    videos.close()
+    for _ in range(2):
+        with pytest.raises(DivescoreError, match="stopped before"):
+            list(last)
 
 
 def test_a_plain_script_works_beside_files_named_like_libraries(examples, tmp_path):

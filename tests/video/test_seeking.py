@@ -3,6 +3,7 @@ import pytest
 
 from divescore.video import Video
 from divescore.video.decoder import Decoder
+from divescore.video.packets import Packets
 
 FORMS = [
     ("a.mp4", "libx264", 30),
@@ -65,6 +66,48 @@ def test_joined_broadcast_streams_are_one_whole_video(encode, second_starts):
         assert_same(list(video.frames(whole[150].time_s)), whole[150:])
         assert video.damage is None
     assert [frame.time_s for frame in whole] == pytest.approx(np.arange(180) / 30, abs=0.002)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"x264-params": "b-adapt=0:bframes=3:keyint=30:open-gop=1"},
+        {"x264-params": "b-adapt=0:bframes=7:b-pyramid=none:keyint=30"},
+        {"x264-params": "bframes=0:keyint=30"},
+    ],
+    ids=["as a phone", "as an editor", "nothing to skip"],
+)
+def test_rough_frames_keep_their_times_and_leave_no_long_gap(encode, options):
+    def prepare(stream):
+        stream.codec_context.options = options
+
+    with Video(encode("a.mp4", drifting(180), prepare=prepare)) as video:
+        whole = {frame.time_s: frame.pixels for frame in video.frames()}
+        rough = list(video.rough_frames(3.9, 6, 640))
+        assert video.damage is None
+    gaps_s = np.diff([3.9, *(frame.time_s for frame in rough), 6])
+    assert gaps_s.max() < 0.11 and len(rough) <= 32
+    assert all(np.abs(f.pixels - whole[f.time_s].astype(float)).mean() < 4 for f in rough)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_a_late_stretch_is_reached_without_reading_what_comes_before(encode, monkeypatch, name):
+    with Video(encode(name, drifting(300))) as video:
+        assert video.seekable
+        expected = [frame for frame in video.frames() if frame.time_s >= 9]
+        seen, restarts = [], Packets._restarts
+        monkeypatch.setattr(Packets, "_restarts", lambda *all: seen.append(1) or restarts(*all))
+        assert_same(list(video.frames(9)), expected)
+    assert len(seen) < 90
+
+
+def test_a_video_with_one_keyframe_cannot_be_sought(encode):
+    def key_once(stream):
+        stream.codec_context.options = {"x264-params": "keyint=infinite:scenecut=0"}
+
+    with Video(encode("a.mp4", drifting(120), prepare=key_once)) as video:
+        assert not video.seekable
+        assert_same(list(video.frames(3.5)), list(video.frames())[105:])
 
 
 def test_full_frames_are_the_same_picture_larger_and_all_there(encode):
