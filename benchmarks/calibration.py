@@ -3,7 +3,7 @@
 python benchmarks/calibration.py DATA_FOLDER WORK_FOLDER SCRATCH_FOLDER [--only PART]
 
 The `london` part needs `train --folds` in WORK_FOLDER. The `recognition` part counts wrong and
-blank dive numbers at a hard simulated venue, before and after 30 dives have been corrected.
+blank dive numbers at two hard simulated venues, before and after 30 dives have been corrected.
 """
 
 import argparse
@@ -33,8 +33,24 @@ from divescore.video.writer import write_video
 COUNTS, SEEDS, TESTED = (5, 10, 15, 20, 30, 60, 100), 20, 35
 TEAM = {1.0: "103B 203C 303C 403C 201B 5132D", 3.0: "105B 205C 305C 405C 403B 301B"}
 SIMULATED_DIVES = 140
-# Most of these are done in both tuck and pike, so knowing the team's list is not enough.
-HARD_TEAM = {1.0: "103B 103C 203B 203C 403C 5132D", 3.0: "105B 105C 403B 403C 303C 5231D"}
+# Each venue's seed, scene, camera and lists for 1 m and 3 m. Most dives are done in both tuck and
+# pike, so knowing the list is not enough. The method's constants were chosen on the first alone.
+HARD_VENUES = {
+    "oblique": (
+        6,
+        3,
+        {"yaw_deg": 30},
+        "103B 103C 203B 203C 403C 5132D",
+        "105B 105C 403B 403C 303C 5231D",
+    ),
+    "gallery": (
+        7,
+        9,
+        {"yaw_deg": -20, "pitch_deg": 28},
+        "104B 104C 403B 403C 302C 5223D",
+        "105B 105C 205B 205C 303B 5134D",
+    ),
+}
 TEAM_DIVES, STRANGERS, CORRECTED = 84, 24, 30
 
 
@@ -103,22 +119,23 @@ def simulated_venue(videos):
     return [each.assessment for each in judged], np.array([videos[each.video] for each in judged])
 
 
-def hard_practice(data, scratch):
+def hard_practice(data, scratch, name):
     """Each video with its dive and height: dim, blurred, compressed and seen at an angle. The last
     `STRANGERS` are dives that the team never does."""
-    scene, videos = read_scenes(data / "pool_scenes")[1][3], {}
+    seed, photograph, camera, *lists = HARD_VENUES[name]
+    scene, videos = read_scenes(data / "pool_scenes")[1][photograph], {}
+    team = [[parse_dive(number) for number in numbers.split()] for numbers in lists]
     for index in range(TEAM_DIVES + STRANGERS):
-        rng, height_m = np.random.default_rng([6, index]), (1.0, 3.0)[index % 2]
-        team = {parse_dive(number) for its in HARD_TEAM.values() for number in its.split()}
-        others = [d for d in listed_dives(height_m) if d not in team and dd(d, height_m) < 2.8]
-        own = [parse_dive(number) for number in HARD_TEAM[height_m].split()]
+        rng, height_m = np.random.default_rng([seed, index]), (1.0, 3.0)[index % 2]
+        own, listed = team[index % 2], listed_dives(height_m)
+        others = [d for d in listed if d not in team[0] + team[1] and dd(d, height_m) < 2.8]
         dive = rng.choice(own if index < TEAM_DIVES else [d for d in others if not d.flying])
-        path = scratch / f"hard-{index}.mp4"
+        path = scratch / f"{name}-{index}.mp4"
         videos[path] = dive, height_m
         if not path.exists():
             performance = perform(dive, height_m, Faults.random(rng), Build.random(rng), rng)
             turn = Turn(performance, Look.random(rng))
-            shoot = set_up(height_m, np.random.default_rng(0), scene, (480, 270), yaw_deg=30)
+            shoot = set_up(height_m, np.random.default_rng(0), scene, (480, 270), **camera)
             frames = film(shoot, [turn], np.arange(0, turn.entry_s + 1.1, 1 / 30))
             dim = (cv2.addWeighted(one, 0.2, two, 0.45, 25) for one, two in pairwise(frames))
             write_video(path, dim, crf=31)
@@ -135,7 +152,7 @@ def hard_venue(videos):
     return parts
 
 
-def recognition(team, strangers):
+def recognition(name, team, strangers):
     """Shares of wrong and of blank numbers on dives that were never corrected, over seeds."""
 
     def faults(chances, dives):
@@ -150,10 +167,10 @@ def recognition(team, strangers):
         ways = (attrgetter("table"), *(VenueRecognition.fit(x).chances for x in (unseen, labels)))
         for results, chances in zip(shares.values(), ways, strict=True):
             results.append([*faults(chances, tested), *faults(chances, strangers)])
-    print(f"\nhard venue: {len(team)} of the team's dives and {len(strangers)} others were scored")
+    print(f"\n{name}: {len(team)} of the team's dives and {len(strangers)} others were scored")
     print(f"  {'':12} team: wrong blank   others: wrong blank")
-    for name, results in shares.items():
-        print("  {:12} {:11.0%} {:5.0%} {:15.0%} {:5.0%}".format(name, *np.mean(results, 0)))
+    for way, results in shares.items():
+        print("  {:12} {:11.0%} {:5.0%} {:15.0%} {:5.0%}".format(way, *np.mean(results, 0)))
 
 
 def curves(title, dives, marks):
@@ -204,7 +221,8 @@ def main():
     if arguments.only in (None, "simulated"):
         curves("simulated", *simulated_venue(simulated_practice(data, scratch)))
     if arguments.only in (None, "recognition"):
-        recognition(*hard_venue(hard_practice(data, scratch)))
+        for name in HARD_VENUES:
+            recognition(name, *hard_venue(hard_practice(data, scratch, name)))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,8 @@ class Judge:
         if jobs is not None and not (isinstance(jobs, int) and jobs > 0):
             raise DivescoreError(f"jobs is a number of cores from 1 up, not {jobs!r}")
         self.weights = weights
-        self.analyser = Analyser(weights, device, jobs, cache_folder() if cache else None)
+        self._cache_folder = cache_folder() if cache else None
+        self.analyser = Analyser(weights, device, jobs, self._cache_folder)
         self.scorer = Scorer(Heads.load(weights))  # the model's own, before any venue
         self.venue: Venue | None = None
 
@@ -122,12 +123,18 @@ class Judge:
         very dives is left out of them."""
         announced, scorer = _announced(dive, height_m), self._speaking(commentary)
         paths, known = list_videos(_flattened(videos)), None if blind else self.venue
-        if self.venue:
-            scorer = current_fit(self.analyser, scorer, self.venue, paths, progress).adapt(scorer)
+        scorer = self.at_venue(scorer, paths, progress)
         with closing(self.analyser.analyse(paths, progress)) as analysed:
             for video in analysed:
                 typed = (marks or {}).get(video.path, ())
                 yield from judge_video(self.analyser, scorer, known, video, typed, *announced)
+
+    def at_venue(self, scorer: Scorer, near: Sequence[Path], progress: Progress | None) -> Scorer:
+        """With what the venue has learned by now. Its marked videos are sought `near` these."""
+        if self.venue is None:
+            return scorer
+        fit = current_fit(self.analyser, scorer, self.venue, near, self._cache_folder, progress)
+        return fit.adapt(scorer)
 
     def _speaking(self, commentary: str) -> Scorer:
         if commentary not in STYLES:

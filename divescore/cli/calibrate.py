@@ -70,7 +70,8 @@ def _suggest(
     from divescore.venue.suggest import suggest
 
     with Watch(videos) as watch:
-        chosen = suggest(judge.analyser, judge.scorer, judge.venue, videos, count, watch.reading)
+        scorer = judge.at_venue(judge.scorer, videos, watch.reading)
+        chosen = suggest(judge.analyser, scorer, judge.venue, videos, count, watch.reading)
     writer.write(each.row for each in chosen)
     exits.say(f"Type your awards for these {len(chosen)} dives into the coach_score column.")
 

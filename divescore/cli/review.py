@@ -76,7 +76,7 @@ def review(
             time.sleep(0.2)
     exits.say("Your marks are saved. Fitting the venue to them...")
     learner.stop()
-    _tell(practice, settle(judge.scorer, practice.venue, practice.model_id), venue)
+    _tell(practice, settle(judge.scorer, practice.venue, practice.model_id, practice.dives), venue)
 
 
 def _tell(practice: "Practice", learned: "Learned", name: str) -> None:

@@ -14,7 +14,7 @@ from divescore.venue.fit import FEWEST_MARKS, Learned
 from divescore.venue.location import open_venue, venue_exists
 from divescore.venue.recall import UNFOLLOWED, Met, Recalled, recall_all
 from divescore.venue.record import record
-from divescore.venue.refit import refresh, settle, teaching
+from divescore.venue.refit import refresh, settle, stale_videos, teaching
 from divescore.venue.store import Venue
 
 Marks = Mapping[Path, Sequence[Mark]]
@@ -55,18 +55,20 @@ def calibrate(
     ]
     _check_count(_after(known, [pair for _, paired in seen for pair in paired]), unused)
 
-    venue, corrected = open_venue(name, write=True), 0
+    venue, corrected, taken = open_venue(name, write=True), 0, set[int]()
     with venue.writing() as tables:
         for video, paired in seen:
             ids = record(tables, video, analyser.model_id)
+            taken.update(ids.values())
             for met, mark in paired:
                 if mark and (dive := tables.dive(ids.get(id(met), 0))):
                     said = dive.said.with_mark(mark)
                     corrected += dive.fitted and said.score != dive.said.score
                     if said != dive.said:
                         tables.say(dive.id, said)
-    refresh(analyser, venue, videos, progress)
-    learned, known = settle(scorer, venue, analyser.model_id), teaching(venue)
+    stale = stale_videos(teaching(venue), analyser.model_id, videos)
+    refresh(analyser, venue, list(stale.values()), progress)
+    learned, known = settle(scorer, venue, analyser.model_id, taken), teaching(venue)
     usable = {dive.id for dive, _ in learned.scored}
     if lost := sum(
         dive.said.score is not None and dive.id not in usable and dive.model_id != analyser.model_id
@@ -85,10 +87,9 @@ def _after(known: Sequence[KnownDive], paired: Paired) -> list[Said]:
     """What will have been said of each dive that can be learned from."""
     said: dict[object, Said] = {dive.id: dive.said for dive in known}
     for met, mark in paired:
-        key = met.known.id if met.known else met.analysis.entry_s, met.analysis.px_per_m
         if mark and not _refusal(met):
-            before = said.pop(met.known.id, met.known.said) if met.known else Said()
-            said[key] = before.with_mark(mark)
+            before = met.known.said if met.known else Said()
+            said[met.known.id if met.known else object()] = before.with_mark(mark)
     return list(said.values())
 
 

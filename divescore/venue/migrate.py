@@ -81,7 +81,7 @@ def _convert(old: Stored, path: Path) -> None:
                 # Never the model in use, which finds more in a video than these formats kept.
                 put_arrays(tables, dive_id, arrays, f"{old.facts['model']} migrated")
     weights = read_stored(SHIPPED, "model")
-    rescore(venue, Scorer(Heads.load(weights)), weights.checksum())
+    rescore(venue, venue.dives(), Scorer(Heads.load(weights)), weights.checksum())
 
 
 def _evidence(old: Stored, place: int) -> dict[str, np.ndarray]:

@@ -33,7 +33,7 @@ def record_dives(
         assert analysis.entry_s is not None
         ids.append(old.id if old else tables.add_dive(identity, analysis.entry_s))
         # Evidence that this model could not find again is kept, as the other model's.
-        if not old or analysis.geometry or (analysis.refusal and not old.said.teaches):
+        if not old or analysis.geometry:
             put_analysis(tables, ids[-1], analysis, model_id, each.added)
         elif old.model_id == model_id and each.added:
             tables.set(old.id, added=True)
@@ -88,9 +88,7 @@ def put_judged(tables: Tables, dive: KnownDive, judged: Judged) -> None:
     tables.put_row(dive, judged.row, named)
 
 
-def rescore(venue: Venue, scorer: Scorer, model_id: str) -> None:
-    """Scores every dive again, so that a season's days are all on one scale."""
-    dives = venue.dives()
+def rescore(venue: Venue, dives: Sequence[KnownDive], scorer: Scorer, model_id: str) -> None:
     for start in range(0, len(dives), BATCH):
         batch = dives[start : start + BATCH]
         with venue.reading() as tables:

@@ -1,15 +1,24 @@
-"""A venue's fit for the model in use, whichever model its marks were made with."""
+"""A venue's fit for the model in use, whichever model its marks were made with.
 
-from collections.abc import Sequence
-from dataclasses import replace
+`review` and `calibrate` store the fit in the venue. A reader that finds it out of date, after an
+upgrade or a killed review, fits again and keeps the outcome in the cache.
+"""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import is_dataclass, replace
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from divescore.analyse.analyser import Analyser, Progress
 from divescore.analyse.analysis import Analysis
+from divescore.analyse.codec import flatten, unflatten
+from divescore.errors import DivescoreError
+from divescore.network.weights import Stored, read_stored, write_stored
 from divescore.scoring.award.assess import Assessment
 from divescore.scoring.scorer import Scorer
-from divescore.venue.analyses import stored_analyses
+from divescore.venue.analyses import pack, stored_analyses, unpack
 from divescore.venue.dives import KnownDive
 from divescore.venue.fit import Fit, Learned, learn, newest
 from divescore.venue.identity import locate_videos
@@ -17,24 +26,35 @@ from divescore.venue.recall import recall_all
 from divescore.venue.record import assessed, record, rescore
 from divescore.venue.store import Venue
 
+FITTING_CODE = ("rules", "scoring", "venue")
+
+
+@cache
+def _fitting_code() -> list[bytes]:
+    package = Path(__file__).parents[1]
+    files = (file for part in FITTING_CODE for file in (package / part).rglob("*.py"))
+    return [sha256(file.read_bytes()).digest() for file in sorted(files)]
+
+
+def fit_key(dives: Sequence[KnownDive], model_id: str, reread: Collection[str] = ()) -> str:
+    """Changes when anything does that a fit to these dives rests on."""
+    marks = [
+        (d.video_id, d.entry_s, d.model_id, d.fitted, d.diver, d.day, replace(d.said, comment=""))
+        for d in dives
+    ]
+    return sha256(repr((marks, model_id, sorted(reread), _fitting_code())).encode()).hexdigest()
+
 
 def teaching(venue: Venue) -> list[KnownDive]:
     with venue.reading() as tables:
         return newest(tables.teaching())
 
 
-def marks_key(dives: Sequence[KnownDive]) -> str:
-    """Changes when anything does that a fit to these dives rests on."""
-    facts = [
-        (d.video_id, d.entry_s, d.model_id, d.fitted, d.diver, d.day, replace(d.said, comment=""))
-        for d in dives
-    ]
-    return sha256(repr(facts).encode()).hexdigest()
-
-
-def stale_videos(dives: Sequence[KnownDive], model_id: str, near: Sequence[Path]) -> list[Path]:
+def stale_videos(
+    dives: Sequence[KnownDive], model_id: str, near: Sequence[Path]
+) -> dict[str, Path]:
     """Those that can be found of the videos in which another model saw these dives."""
-    return sorted(locate_videos((d for d in dives if d.model_id != model_id), near).values())
+    return locate_videos((dive for dive in dives if dive.model_id != model_id), near)
 
 
 def _stored(venue: Venue, dives: Sequence[KnownDive], model_id: str) -> dict[int, Analysis]:
@@ -46,42 +66,73 @@ def current_fit(
     analyser: Analyser,
     scorer: Scorer,
     venue: Venue,
-    near: Sequence[Path] = (),
+    near: Sequence[Path],
+    cache_folder: Path | None,
     progress: Progress | None = None,
 ) -> Fit:
     """From the videos where another model saw them and they can be found, and otherwise from what
     is stored. The venue is only read."""
     dives = teaching(venue)
     videos = stale_videos(dives, analyser.model_id, near)
+    key = fit_key(dives, analyser.model_id, videos)
+    with venue.reading() as tables:
+        if packed := tables.fit(key):
+            return unflatten(Fit, unpack(packed))
+    kept = cache_folder and cache_folder / "analyses" / key
+    with suppress(DivescoreError):
+        if kept:
+            return unflatten(Fit, read_stored(kept, "analyses").arrays)
+
     analyses = _stored(venue, dives, analyser.model_id)
-    for video in recall_all(analyser, venue, videos, progress):
+    for video in recall_all(analyser, venue, list(videos.values()), _lengthless(progress)):
         fresh = (each for each in video.met if each.analysis.evidence)
         analyses |= {each.known.id: each.analysis for each in fresh if each.known}
-    return learn(scorer, dives, analyses, check=False).fit
+    fit = learn(scorer, dives, analyses, check=False).fit
+    with suppress(DivescoreError):
+        if kept and _storable(fit):
+            write_stored(kept, "analyses", Stored(flatten(fit), {}))
+    return fit
+
+
+def _storable(fit: Fit) -> bool:
+    return fit.award is None or is_dataclass(fit.award)
+
+
+def _lengthless(progress: Progress | None) -> Progress | None:
+    """These videos are no share of those that the user asked for."""
+    return progress and (lambda video, read_s, _: progress(video, read_s, None))
 
 
 def refresh(
-    analyser: Analyser, venue: Venue, near: Sequence[Path], progress: Progress | None = None
+    analyser: Analyser, venue: Venue, videos: Sequence[Path], progress: Progress | None = None
 ) -> None:
-    """Stores this model's view of the marked videos that another model saw."""
-    videos = stale_videos(teaching(venue), analyser.model_id, near)
-    for video in recall_all(analyser, venue, videos, progress):
+    """Stores this model's view of videos that another model saw."""
+    for video in recall_all(analyser, venue, videos, _lengthless(progress)):
         with venue.writing() as tables:
             record(tables, video, analyser.model_id)
 
 
-def learn_stored(scorer: Scorer, venue: Venue, model_id: str) -> Learned:
-    dives = teaching(venue)
+def learn_stored(
+    scorer: Scorer, venue: Venue, dives: Sequence[KnownDive], model_id: str
+) -> Learned:
     return learn(scorer, dives, _stored(venue, dives, model_id))
 
 
-def settle(scorer: Scorer, venue: Venue, model_id: str) -> Learned:
-    """Fits the venue to its marks, and stores the outcome."""
-    learned = learn_stored(scorer, venue, model_id)
+def settle(scorer: Scorer, venue: Venue, model_id: str, seen: Collection[int]) -> Learned:
+    """Fits the venue to its marks and stores the outcome, with the rows of the dives just `seen`.
+    If the fit is new, every dive is scored again, so that a season's days are on one scale."""
+    dives = teaching(venue)
+    learned = learn_stored(scorer, venue, dives, model_id)
+    key = fit_key([replace(d, fitted=d.fitted or d.id in learned.in_use) for d in dives], model_id)
     with venue.writing() as tables:
+        new = tables.fit(key) is None
         for dive_id in learned.in_use:
             tables.set(dive_id, fitted=True)
-    rescore(venue, learned.fit.adapt(scorer), model_id)
+    outdated = [dive for dive in venue.dives() if new or dive.id in seen]
+    rescore(venue, outdated, learned.fit.adapt(scorer), model_id)
+    if new and _storable(learned.fit):
+        with venue.writing() as tables:
+            tables.put_fit(key, pack(flatten(learned.fit)))
     return learned
 
 

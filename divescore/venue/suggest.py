@@ -11,7 +11,7 @@ from divescore.scoring.award.learned import most_telling
 from divescore.scoring.scorer import Scorer
 from divescore.venue.fit import evenly
 from divescore.venue.recall import recall_all
-from divescore.venue.refit import current_fit, marked_opinions
+from divescore.venue.refit import marked_opinions
 from divescore.venue.store import Venue
 
 # Even samples of the marked dives and of the others bound the time.
@@ -37,9 +37,8 @@ def suggest(
     count: int,
     progress: Progress | None = None,
 ) -> list[Judged]:
-    """The unmarked dives whose marks would teach the most, in the videos' order."""
-    if venue:
-        scorer = current_fit(analyser, scorer, venue, videos, progress).adapt(scorer)
+    """The unmarked dives whose marks would teach the most, in the videos' order. `scorer`
+    is the venue's."""
     unmarked = [
         (each, each.assessment)
         for video in recall_all(analyser, venue, videos, progress)

@@ -2,13 +2,15 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import is_dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from divescore import Judge
-from divescore.venue import location, migrate, open_venue
+from divescore.scoring.award.learned import VenueAward
+from divescore.venue import location, migrate, open_venue, refit
 from divescore.venue.analyses import pack, stored_analyses, unpack
 from divescore.venue.calibrate import calibrate
 
@@ -104,3 +106,18 @@ def test_evidence_that_no_longer_fits_is_passed_over(venue, video, examples, jud
     result = calibrate(judge.analyser, judge.scorer, venue.path)
     assert result.unused == ("5 earlier marks are kept but not used: their videos are not here",)
     assert [dive.said.score for dive in venue.dives()] == [*SCORES, None]
+
+
+@pytest.mark.skipif(not is_dataclass(VenueAward), reason="only a dataclass can be stored")
+def test_a_fit_is_made_once(venue, video, monkeypatch):
+    def fitted_again(*_, **__):
+        raise AssertionError
+
+    with monkeypatch.context() as patch:  # calibrate stored it
+        patch.setattr(refit, "learn", fitted_again)
+        before = scores(venue.path, video)
+    age(venue)
+    refitted = scores(venue.path, video)
+    monkeypatch.setattr(refit, "learn", fitted_again)  # the cache has it
+    assert list(scores(venue.path, video)) == list(refitted)
+    assert refitted == pytest.approx(before, abs=0.11)

@@ -1,5 +1,5 @@
 """The page on which a coach marks a practice.
 
 `intake` brings dives into the `practice`, which saves each mark in the venue. `learner` refits
-behind the coach's back, and `server` is all that the page's scripts can reach.
+in the background, and `server` is all that the page's scripts can reach.
 """

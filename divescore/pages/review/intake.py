@@ -68,7 +68,8 @@ class Intake:
         return dive_id, True
 
     def _stale(self, near: Sequence[Path]) -> list[Path]:
-        return stale_videos(teaching(self._practice.venue), self._practice.model_id, near)
+        practice = self._practice
+        return list(stale_videos(teaching(practice.venue), practice.model_id, near).values())
 
     def _refresh(self, videos: Sequence[Path]) -> None:
         if videos:

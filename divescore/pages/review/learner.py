@@ -9,7 +9,7 @@ from divescore.pages.review.practice import Practice
 from divescore.scoring.award.assess import Assessment
 from divescore.scoring.scorer import Scorer
 from divescore.venue.record import judge_known
-from divescore.venue.refit import learn_stored, marks_key, teaching
+from divescore.venue.refit import fit_key, learn_stored, teaching
 from divescore.venue.suggest import worth_marking
 
 AHEAD = 30  # dives that are ranked; the others follow as they were filmed
@@ -47,10 +47,11 @@ class Learner(Thread):
 
     def _learn(self) -> None:
         practice = self._practice
-        key = marks_key(teaching(practice.venue))
+        marks = teaching(practice.venue)
+        key = fit_key(marks, practice.model_id)
         if key == self._key:
             return
-        learned = learn_stored(self._scorer, practice.venue, practice.model_id)
+        learned = learn_stored(self._scorer, practice.venue, marks, practice.model_id)
         self._key, self._marked = key, [seen for _, seen in learned.scored]
         error = shipped_error = None
         if check := learned.check:

@@ -14,8 +14,8 @@ from divescore.pages.review.divers import Roster, turns
 from divescore.scoring.announce import Judged
 from divescore.scoring.scorer import Scorer
 from divescore.venue import KnownDive, Venue
-from divescore.venue.recall import Met, explained
-from divescore.venue.record import put_judged, record_dives
+from divescore.venue.recall import Met
+from divescore.venue.record import judge_known, put_judged, record_dives
 from divescore.venue.store import Tables
 
 
@@ -131,7 +131,9 @@ class Practice:
     def _judge(self, tables: Tables, dive_id: int, recording: Recording, found: Analysis) -> Shown:
         known = tables.dive(dive_id)
         assert known
-        judged = explained(self.scorer.judge_dive(recording.path, found, known.mark()))
+        # Another model's evidence may be of no use to this one, and the dive is still shown.
+        tries = ([(known, each)] for each in (found, replace(found, evidence=None)))
+        judged = next(pair[1] for each in tries for pair in judge_known(self.scorer, each))
         put_judged(tables, known, judged)
         return Shown(known, recording, found, judged)
 
