@@ -1,15 +1,16 @@
 """How much a parabola looks like a dive, and which of two rivals gives way."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from divescore.anatomy import G
 from divescore.find.parabolas import Parabola
+from divescore.find.playback import Playback, nearest_slowdown
 from divescore.find.shot import Shot
 
-SLOWDOWNS = (1, 2, 3, 4, 8)
 USUAL_FLIGHT_S = 1.55  # between a path from 1 m and one from 10 m
 USUAL_EXTENT_M = 1.35  # a diver's blob, between a tuck and a stretch
 REAL_TIME_EXTENT_M = 2.8  # a blob that seems larger than this is falling too slowly for real time
@@ -36,20 +37,33 @@ class Flight:
 
     path: Parabola
     anchor_s: float
-    slowdown: float
 
     @classmethod
-    def of(cls, path: Parabola, anchor_s: float) -> "Flight":
+    def readings(cls, path: Parabola, anchor_s: float) -> "list[Flight]":
         """Slow motion shows as a body too large for its acceleration, or too long in the air."""
-        real = cls(path, anchor_s, 1.0)
+        real = cls(path, anchor_s).played_at(1)
+        if real.extent_m < SMALL_EXTENT_M and (fast := real.played_at(0.5)).whole:
+            return [real, fast]
         too_large = real.extent_m > REAL_TIME_EXTENT_M and real.flight_s > USUAL_FLIGHT_S
         if not too_large and real.flight_s < LONGEST_FLIGHT_S:
-            return real
+            return [real]
         by_size = math.sqrt(real.extent_m / USUAL_EXTENT_M)
         # Part of a flight may be missing, so its length can only raise the estimate.
         factor = max(by_size, math.sqrt(by_size * real.flight_s / USUAL_FLIGHT_S))
-        slowdown = min(SLOWDOWNS[1:], key=lambda option: abs(math.log(option / factor)))
-        return cls(path, anchor_s, float(slowdown))
+        return [real.played_at(max(nearest_slowdown(factor), 2))]
+
+    def played_at(self, slowdown: float) -> "Flight":
+        """The same blobs, were the whole file at this speed rather than at its present one."""
+        terms = self.path.terms * (slowdown / self.slowdown) ** np.arange(3)
+        return replace(self, path=replace(self.path, playback=Playback(slowdown), terms=terms))
+
+    @property
+    def playback(self) -> Playback:
+        return self.path.playback
+
+    @property
+    def slowdown(self) -> float:
+        return float(self.playback.slowdown)
 
     @property
     def start_s(self) -> float:
@@ -61,11 +75,11 @@ class Flight:
 
     @property
     def flight_s(self) -> float:
-        return (self.end_s - self.start_s) / self.slowdown
+        return float(self.playback.between(self.start_s, self.end_s))
 
     @property
     def px_per_m(self) -> float:
-        return float(2 * self.path.terms[2].imag * self.slowdown**2 / G)
+        return float(2 * self.path.terms[2].imag / G)
 
     @property
     def extent_m(self) -> float:
@@ -82,20 +96,27 @@ class Flight:
         return self.flight_s * float(self.path.match.mean()) * math.sqrt(self.path.salience)
 
     @property
+    def whole(self) -> bool:
+        """Whether it is plainly seen to rise and then to fall as far as the water."""
+        early = self.path.at(self.playback.after(self.start_s, np.array([0, 3 * DRIVE_S]))).imag
+        long_enough = self.strength > EVEN_STRENGTH and self.flight_s < LONGEST_FLIGHT_S
+        return bool(early[1] < early[0] and self.drop_m > LOWEST_BOARD_M / 2 and long_enough)
+
+    @property
     def drop_m(self) -> float:
         return float((self.path.at(self.end_s) - self.path.at(self.start_s)).imag / self.px_per_m)
 
 
 def entered(flight: Flight, shot: Shot) -> bool:
     """Whether the shot goes on after the diver is lost."""
-    return shot.end_s - flight.end_s > AFTERMATH_S * flight.slowdown
+    return bool(flight.playback.between(flight.end_s, shot.end_s) > AFTERMATH_S)
 
 
 def take_off_s(flight: Flight, shot: Shot) -> float:
     """When the feet left the board, which is a little after the body joined the path."""
     if flight.start_s < shot.start_s + DRIVE_S:  # the shot may have begun in the air
         return flight.start_s
-    times_s = flight.start_s + np.linspace(DRIVE_S, LONGEST_DRIVE_S) * flight.slowdown
+    times_s = flight.playback.after(flight.start_s, np.linspace(DRIVE_S, LONGEST_DRIVE_S))
     drops_m = (flight.path.at(flight.end_s) - flight.path.at(times_s)).imag / flight.px_per_m
     high_enough = (drops_m >= LOWEST_BOARD_M) & entered(flight, shot)
     return float(times_s[high_enough.argmax()])
@@ -103,7 +124,10 @@ def take_off_s(flight: Flight, shot: Shot) -> float:
 
 def entry_s(flight: Flight, shot: Shot) -> float:
     """When the diver was last on the path, less the overshoot that slow motion would magnify."""
-    return flight.end_s - SINKING_S * (flight.slowdown - 1) * entered(flight, shot)
+    contact_s = flight.playback.after(flight.end_s, -SINKING_S)
+    return (
+        float(min(contact_s + SINKING_S, flight.end_s)) if entered(flight, shot) else flight.end_s
+    )
 
 
 def confidence(flight: Flight, shot: Shot) -> float:
@@ -122,13 +146,13 @@ def confidence(flight: Flight, shot: Shot) -> float:
     evidence += 2.5 * math.log(min(max(travel_px / path.extent / EVEN_TRAVEL, 0.01), 2))
     evidence -= 3 * max(0, math.log(SMALL_EXTENT_M / flight.extent_m))
     evidence -= max(0, sideways_m_s - FAST_SIDEWAYS_M_S)
-    evidence -= SLOW_MOTION_DOUBT * (flight.slowdown > 1)
+    evidence -= SLOW_MOTION_DOUBT * (flight.slowdown != 1)
     return 1 / (1 + math.exp(-evidence))
 
 
 def _lingering(flight: Flight, shot: Shot) -> float:
     """From 0, when the body is gone after its flight, to 1, when it is still moving above it."""
-    from_s, to_s = (flight.end_s + after_s * flight.slowdown for after_s in GONE_S)
+    from_s, to_s = flight.playback.after(flight.end_s, np.array(GONE_S))
     if shot.end_s <= from_s:
         return 0.0
     after = shot.blobs(from_s, to_s, flight.anchor_s)
@@ -139,22 +163,34 @@ def _lingering(flight: Flight, shot: Shot) -> float:
     return float(share.sum() / max(len(share), 1))
 
 
+def _apart(one: Flight, other: Flight, shot: Shot, times_s: tuple[Any, Any]) -> np.ndarray:
+    """Body lengths between one flight at the first of the times and the other at the second."""
+    to_one = shot.carry(other.anchor_s, one.anchor_s)
+    body_px = max(one.body_px, other.body_px * abs(to_one.gain))
+    return abs(one.path.at(times_s[0]) - to_one(other.path.at(times_s[1]))) / body_px
+
+
+def same_body(one: Flight, other: Flight, shot: Shot) -> bool:
+    first, second = sorted((one, other), key=lambda flight: flight.start_s)
+    shared_s = second.path.time_s[second.path.time_s <= first.end_s]
+    if not len(shared_s):
+        return False
+    return bool(np.median(_apart(first, second, shot, (shared_s, shared_s))) < SAME_BODY)
+
+
 def rivals(one: Flight, other: Flight, shot: Shot) -> bool:
     """Whether two flights cannot both be dives: one body twice, a hurdle, or a splash."""
     first, second = sorted((one, other), key=lambda flight: flight.start_s)
-    gap_s = second.start_s - first.end_s
-    if gap_s > SEQUEL_S * min(first.slowdown, second.slowdown):
+    gap_s = max(each.playback.between(first.end_s, second.start_s) for each in (one, other))
+    if min(gap_s, second.start_s - first.end_s) > SEQUEL_S:
         return False
-    if gap_s < 0 and first.slowdown != second.slowdown:
-        return True
-    to_first = shot.carry(second.anchor_s, first.anchor_s)
-    body_px = max(first.body_px, second.body_px * abs(to_first.gain))
-    shared_s = second.path.time_s[second.path.time_s <= first.end_s]
-    apart = abs(first.path.at(shared_s) - to_first(second.path.at(shared_s))) / body_px
-    if len(apart) and np.median(apart) < SAME_BODY:
+    unlike = first.slowdown != second.slowdown
+    if (unlike and (gap_s < 0 or min(one.slowdown, other.slowdown) < 1)) or same_body(
+        one, other, shot
+    ):
         return True
     if second.start_s < (first.start_s + first.end_s) / 2:
         return False
-    landing = first.path.at(first.end_s) - to_first(second.path.at(second.start_s))
     both_clear = min(first.strength, second.strength) > EVEN_STRENGTH
-    return bool(abs(landing) < (SAME_BODY if both_clear else SEQUEL_BODIES) * body_px)
+    landing = _apart(first, second, shot, (first.end_s, second.start_s))
+    return bool(landing < (SAME_BODY if both_clear else SEQUEL_BODIES))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from divescore.anatomy import G
+from divescore.find.playback import Playback
 from divescore.find.shot import BlobTable
 
 SEED_STEPS = (2, 5)  # keyframes either way: for a flight cut short, and for a ragged one
@@ -27,72 +28,117 @@ MIN_SUPPORT = 4.0  # perfect blobs; any three lie on some parabola
 
 @dataclass(frozen=True)
 class Parabola:
-    """A path in a track's coordinates, and the blobs that were on it."""
+    """A path in a blob table's coordinates, and the blobs that were on it."""
 
     origin_s: float
-    terms: np.ndarray  # (3,) complex: the place is terms @ (1, t, t^2), t seconds from origin_s
+    playback: Playback
+    terms: np.ndarray  # (3,) complex: the place is terms @ (1, t, t^2), t real s from origin_s
     time_s: np.ndarray  # (N,) every keyframe from the first blob to the last
+    centre: np.ndarray  # (N,) complex
     match: np.ndarray  # (N,) from 0, no blob, to 1
     extent: float
     mass: float
     salience: float  # the blobs' mass, as a share of the strongest in their keyframes
 
+    @property
+    def middle_s(self) -> float:
+        """The time of the middle one of its blobs."""
+        support = self.match.cumsum()
+        return float(self.time_s[support.searchsorted(support[-1] / 2)])
+
     def at(self, time_s: float | np.ndarray) -> np.ndarray:
-        return np.polynomial.polynomial.polyval(time_s - self.origin_s, self.terms)
+        t = self.playback.between(self.origin_s, time_s)
+        return self.terms[0] + (self.terms[1] + self.terms[2] * t) * t
 
 
-def find_parabolas(track: BlobTable, rows: np.ndarray, slowdown: float) -> list[Parabola]:
-    """The best parabola through each of the given rows of a track, where there is one.
+@dataclass(frozen=True)
+class Paths:
+    """S parabolas that were grown together, each over T keyframes about its seed."""
 
-    `slowdown` need be right only within a factor of two or so. The track should have one
-    keyframe for about each fifteenth of a real second.
+    seed: np.ndarray  # (S,) which of the seeds each grew from
+    terms: np.ndarray  # (S, 3)
+    time_s: np.ndarray  # (S, T)
+    centre: np.ndarray  # (S, T)
+    match: np.ndarray  # (S, T)
+    extent: np.ndarray  # (S,)
+    mass: np.ndarray  # (S,)
+    salience: np.ndarray  # (S,)
+
+    @property
+    def extent_m(self) -> np.ndarray:
+        return self.extent / _px_per_m(self.terms)
+
+    def parabola(self, index: int, origin_s: float, playback: Playback) -> Parabola:
+        first, last = np.flatnonzero(self.match[index])[[0, -1]]
+        blobs = (part[index, first : last + 1] for part in (self.time_s, self.centre, self.match))
+        sizes = (float(part[index]) for part in (self.extent, self.mass, self.salience))
+        return Parabola(origin_s, playback, self.terms[index], *blobs, *sizes)  # type: ignore[arg-type]
+
+
+def find_parabolas(blobs: BlobTable, rows: np.ndarray, slowdown: float) -> list[Parabola]:
+    """The best parabola through each of the given rows of a table, where there is one.
+
+    `slowdown` need be right only within a factor of two or so. The table should have one
+    row for about each fifteenth of a real second.
     """
-    seeds = [_seeds(track, rows, steps, slowdown) for steps in SEED_STEPS]
+    seeds = [_seeds(blobs, rows, steps, slowdown) for steps in SEED_STEPS]
     rows, terms, extent, mass = (np.concatenate(column) for column in zip(*seeds, strict=True))
-    for reach in REACH_STEPS:
-        if not len(rows):
-            return []
-        window = rows[:, None] + np.arange(-reach, reach + 1)
-        inside = (window >= 0) & (window < len(track.time_s))
-        near = track[np.clip(window, 0, len(track.time_s) - 1)]
-        t = (near.time_s - track.time_s[rows, None]) / slowdown
+    if not len(rows):
+        return []
+    windows = rows[:, None] + np.arange(-REACH_STEPS[-1], REACH_STEPS[-1] + 1)
+    t = (blobs.time_s.take(windows, mode="clip") - blobs.time_s[rows, None]) / slowdown
+    paths = grow(blobs, np.where(windows < len(blobs.time_s), windows, -1), t, terms, extent, mass)
+    order = np.argsort(-paths.match.sum(axis=1) * np.sqrt(paths.salience))
+    rows, firsts = np.unique(rows[paths.seed[order]], return_index=True)
+    return [
+        paths.parabola(best, blobs.time_s[row], Playback(float(slowdown)))
+        for row, best in zip(rows, order[firsts], strict=True)
+    ]
+
+
+def grow(
+    blobs: BlobTable,
+    windows: np.ndarray,
+    times: np.ndarray,
+    terms: np.ndarray,
+    extent: np.ndarray,
+    mass: np.ndarray,
+    reaches: tuple[int, ...] = REACH_STEPS,
+) -> Paths:
+    """Grow S seeds outwards from the middle of their windows, and keep those that thrive.
+
+    `windows` (S, T) holds rows of the table, negative where there is none, and `times` their real
+    seconds from the seed.
+    """
+    seed, middle = np.arange(len(terms)), windows.shape[1] // 2
+    for reach in reaches:
+        window, t = (part[seed, middle - reach : middle + reach + 1] for part in (windows, times))
+        near = blobs[window.clip(min=0)]
         match, best = _match(near, t, terms, extent, mass)
         centres, extents, masses = (
             np.take_along_axis(column, best[..., None], 2)[..., 0]
             for column in (near.centre, near.extent, near.mass)
         )
-        match = _unbroken(match * inside * _pace(centres, match, t, terms))
-        terms = _fit(t, centres, match)
+        match = _unbroken(match * (window >= 0) * _pace(centres, match, t, terms))
+        terms = fit(t, centres, match)
         support = match.sum(axis=1) + 1e-9
         extent = (match * extents).sum(axis=1) / support
         mass = np.exp((match * np.log1p(masses)).sum(axis=1) / support)
-        alive = np.flatnonzero(_plausible(terms, extent) & (support >= MIN_SUPPORT))
-        rows, terms, extent, mass = rows[alive], terms[alive], extent[alive], mass[alive]
-
+        alive = plausible(terms, extent) & (support >= MIN_SUPPORT)
+        seed, terms, extent, mass = seed[alive], terms[alive], extent[alive], mass[alive]
+        if not len(seed):
+            break
     salience = (match * masses / (near.mass.max(axis=2) + 1)).sum(axis=1) / support
-    found: dict[int, Parabola] = {}
-    for seed in np.argsort(-(support * np.sqrt(salience))[alive]):
-        if rows[seed] not in found:
-            row = alive[seed]
-            first, last = np.flatnonzero(match[row])[[0, -1]]
-            found[rows[seed]] = Parabola(
-                track.time_s[rows[seed]],
-                terms[seed] / slowdown ** np.arange(3),
-                near.time_s[row, first : last + 1],
-                match[row, first : last + 1],
-                float(extent[seed]),
-                float(mass[seed]),
-                float(salience[row]),
-            )
-    return list(found.values())
+    time_s, centres, match = near.time_s[alive], centres[alive], match[alive]
+    return Paths(seed, terms, time_s, centres, match, extent, mass, salience[alive])
 
 
 def _seeds(
-    track: BlobTable, rows: np.ndarray, steps: int, slowdown: float
+    blobs: BlobTable, rows: np.ndarray, steps: int, slowdown: float
 ) -> tuple[np.ndarray, ...]:
     """Rows (S,), terms (S, 3), extents (S,) and masses (S,) of the likeliest blob triples."""
-    rows = rows[(rows >= steps) & (rows < len(track.time_s) - steps)]
-    before, now, after = track[rows - steps], track[rows], track[rows + steps]
+    rows = rows[(rows >= steps) & (rows < len(blobs.time_s) - steps)]
+    before, now, after = blobs[rows - steps], blobs[rows], blobs[rows + steps]
     back_s = ((now.time_s - before.time_s) / slowdown)[:, None, None, None]
     on_s = ((after.time_s - now.time_s) / slowdown)[:, None, None, None]
 
@@ -109,7 +155,7 @@ def _seeds(
     a, b, c = triples("mass")
     lightest, heaviest = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     upright = np.maximum(1 - abs(bend.real) / np.maximum(bend.imag, 1e-9), 0)
-    merit = lightest / np.sqrt(heaviest + 1) * upright * _plausible(terms, extent)
+    merit = lightest / np.sqrt(heaviest + 1) * upright * plausible(terms, extent)
 
     triple_count = SEED_BLOBS**3
     merit = merit.reshape(len(rows), triple_count)
@@ -124,7 +170,7 @@ def _px_per_m(terms: np.ndarray) -> np.ndarray:
     return 2 * terms[..., 2].imag / G
 
 
-def _plausible(terms: np.ndarray, extent: np.ndarray) -> np.ndarray:
+def plausible(terms: np.ndarray, extent: float | np.ndarray) -> np.ndarray:
     scale = _px_per_m(terms)
     return (
         (scale > MIN_PX_PER_M)
@@ -141,7 +187,7 @@ def _match(
     reach = NEAR_M * np.minimum(_px_per_m(terms), extent / SMALLEST_BODY_M)[:, None]
     velocity = terms[:, 1:2] + 2 * terms[:, 2:] * t
     speed = abs(velocity) + 1e-9
-    offset = (near.centre - _places(terms, t)[..., None]) * (velocity.conj() / speed)[..., None]
+    offset = (near.centre - places(terms, t)[..., None]) * (velocity.conj() / speed)[..., None]
     along, across = offset.real / (reach + LAG_S * speed)[..., None], offset.imag / reach[..., None]
     closeness = np.maximum(1 - along**2 - across**2, 0)
     weight = np.minimum(near.mass / (FAINT_SHARE * mass[:, None, None]), 1)
@@ -152,7 +198,7 @@ def _match(
 
 def _pace(centres: np.ndarray, match: np.ndarray, t: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """(S, T) from 1, for a blob that has moved on from the last as the path does, down to 0."""
-    expected, moved = np.diff(_places(terms, t)), np.diff(centres)
+    expected, moved = np.diff(places(terms, t)), np.diff(centres)
     length = abs(expected) + 1e-9
     kept_up = (moved * expected.conj()).real / length + BRISK_M * _px_per_m(terms)[:, None] / 2
     pace = np.clip(kept_up / (KEEP_PACE * length), 0, 1) ** 2
@@ -160,7 +206,7 @@ def _pace(centres: np.ndarray, match: np.ndarray, t: np.ndarray, terms: np.ndarr
     return np.insert(pace, t.shape[1] // 2, 1, axis=1)
 
 
-def _places(terms: np.ndarray, t: np.ndarray) -> np.ndarray:
+def places(terms: np.ndarray, t: np.ndarray) -> np.ndarray:
     return terms[:, :1] + (terms[:, 1:2] + terms[:, 2:] * t) * t
 
 
@@ -173,7 +219,7 @@ def _unbroken(match: np.ndarray) -> np.ndarray:
     return match
 
 
-def _fit(t: np.ndarray, centres: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def fit(t: np.ndarray, centres: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(S, 3) weighted least-squares terms."""
     powers = np.stack([np.ones_like(t), t, t * t], axis=-1)
     weighted = (powers * weights[..., None]).swapaxes(1, 2)

@@ -1,5 +1,6 @@
 """What the finder hands on: a diver's arc, with the frames around it held steady."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -8,10 +9,12 @@ import numpy as np
 from divescore.find.camera import Similarity, View, register
 from divescore.find.exposure import relight
 from divescore.find.flights import Flight, entered, entry_s, take_off_s
+from divescore.find.playback import Playback
 from divescore.find.shot import Shot
 from divescore.video import Frame
 
 BEFORE_S, AFTER_S = 0.9, 1.3  # real seconds around the flight: the press, and the whole splash
+SPARE_S = 3.0  # of video: the flight may go on at a speed that only the tracker makes out
 STEADY_PX = 1.0  # a slower camera is interpolated to within a fraction of a pixel
 
 
@@ -30,7 +33,7 @@ class RegisteredFrame:
 
 @dataclass(frozen=True)
 class Arc:
-    """The path of a diver's centre, in scene pixels with y down and in the file's seconds."""
+    """The path of a diver's centre, in scene pixels with y down. Times are the file's."""
 
     start_s: float
     end_s: float
@@ -40,12 +43,17 @@ class Arc:
     entered: bool  # False when the shot ends with the diver in the air
     body_px: float
     position: tuple[float, float]  # at start_s
-    velocity: tuple[float, float]  # at start_s
+    velocity: tuple[float, float]  # at start_s, in a real second
     acceleration: tuple[float, float]
+    section_s: tuple[float, float] = (-math.inf, math.inf)  # outside it, the video is in real time
+
+    @property
+    def playback(self) -> Playback:
+        return Playback(self.slowdown, *self.section_s)
 
     def at(self, time_s: float | np.ndarray) -> np.ndarray:
         """(..., 2) the centre's x and y, extrapolated outside the flight."""
-        t = np.asarray(time_s, float)[..., None] - self.start_s
+        t = self.playback.between(self.start_s, np.asarray(time_s, float)[..., None])
         return self.position + t * self.velocity + t * t / 2 * self.acceleration
 
 
@@ -56,15 +64,23 @@ class Proposal:
     arc: Arc
     frames: tuple[RegisteredFrame, ...]
     follows_cut: bool = False  # the frames begin where the film cuts from another view
+    wider: tuple[RegisteredFrame, ...] = ()  # `frames` and more, in case the arc is mistimed
+
+    def about(self, arc: Arc) -> "Proposal":
+        """The same scene, with the frames that a corrected arc needs."""
+        from_s, to_s = arc.playback.after(np.array([arc.start_s, arc.end_s]), (-BEFORE_S, AFTER_S))
+        frames = tuple(f for f in self.wider or self.frames if from_s <= f.time_s <= to_s)
+        return replace(self, arc=arc, frames=frames)
 
 
 def propose(flight: Flight, confidence: float, shot: Shot) -> Proposal:
     """Gather a flight's frames from its shot."""
     start_s, end_s = take_off_s(flight, shot), entry_s(flight, shot)
-    from_s = start_s - BEFORE_S * flight.slowdown
-    to_s = end_s + AFTER_S * flight.slowdown
-    frames = [frame for frame in shot.frames if from_s <= frame.time_s <= to_s]
-    poses = _poses(frames, shot, flight.anchor_s)
+    playback = flight.playback
+    from_s, to_s = playback.after(start_s, -BEFORE_S), playback.after(end_s, AFTER_S)
+    spare_s = min(from_s, start_s - SPARE_S), max(to_s, end_s + SPARE_S)
+    frames = [frame for frame in shot.frames if spare_s[0] <= frame.time_s <= spare_s[1]]
+    poses = _poses(frames, shot, flight.anchor_s, (from_s, to_s))
     middle_s = (start_s + end_s) / 2
     middle = min(range(len(frames)), key=lambda index: abs(frames[index].time_s - middle_s))
     if shot.light_changes(from_s, to_s):
@@ -77,7 +93,7 @@ def propose(flight: Flight, confidence: float, shot: Shot) -> Proposal:
         for frame, pose in zip(frames, poses, strict=True)
     )
     path, gain = flight.path, to_scene.gain
-    velocity = path.terms[1] + 2 * path.terms[2] * (start_s - path.origin_s)
+    velocity = path.terms[1] + 2 * path.terms[2] * playback.between(path.origin_s, start_s)
     arc = Arc(
         start_s=start_s,
         end_s=end_s,
@@ -89,11 +105,15 @@ def propose(flight: Flight, confidence: float, shot: Shot) -> Proposal:
         position=_xy(to_scene(path.at(start_s))),
         velocity=_xy(gain * velocity),
         acceleration=_xy(gain * 2 * path.terms[2]),
+        section_s=(playback.from_s, playback.to_s),
     )
-    return Proposal(arc, registered, shot.follows_cut and from_s < shot.start_s)
+    follows_cut = shot.follows_cut and bool(from_s < shot.start_s)
+    return Proposal(arc, registered, follows_cut, registered).about(arc)
 
 
-def _poses(frames: list[Frame], shot: Shot, anchor_s: float) -> list[Similarity]:
+def _poses(
+    frames: list[Frame], shot: Shot, anchor_s: float, exact_s: tuple[float, float]
+) -> list[Similarity]:
     """The map from each frame's View to that of the keyframe at `anchor_s`."""
     times_s = [frame.time_s for frame in frames]
     keyframes_s = [keyframe.time_s for keyframe in shot.keyframes]
@@ -102,7 +122,7 @@ def _poses(frames: list[Frame], shot: Shot, anchor_s: float) -> list[Similarity]
     # A hand shakes between keyframes, so the frames there are registered too.
     for index, (earlier, frame) in enumerate(pairwise(frames)):
         guess = poses[index].inverse() @ poses[index + 1]
-        moved = abs(guess.shift) > STEADY_PX
+        moved = abs(guess.shift) > STEADY_PX and exact_s[0] <= earlier.time_s < exact_s[1]
         if moved and earlier.time_s in keyframes_s and frame.time_s not in keyframes_s:
             registered = register(View(frame.pixels), View(earlier.pixels), guess)
             poses[index + 1] = poses[index] @ (registered[0] if registered else guess)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -44,6 +45,12 @@ class BlobTable:
     def __getitem__(self, rows: slice | np.ndarray) -> "BlobTable":
         return BlobTable(self.time_s[rows], self.centre[rows], self.extent[rows], self.mass[rows])
 
+    @staticmethod
+    def join(tables: "list[BlobTable]") -> "BlobTable":
+        return BlobTable(
+            *map(np.concatenate, zip(*(vars(t).values() for t in tables), strict=True))
+        )
+
 
 class Shot:
     """Takes frames until a cut, and forgets all but the last few seconds."""
@@ -60,6 +67,10 @@ class Shot:
     @property
     def end_s(self) -> float:
         return self.keyframes[-1].time_s
+
+    @property
+    def remembered_s(self) -> float:
+        return self.keyframes[0].time_s
 
     def add(self, frame: Frame) -> bool:
         """Take the next frame, or return False if it belongs to another shot."""
@@ -80,15 +91,20 @@ class Shot:
         self.frames.append(frame)
         return True
 
-    def forget(self) -> None:
-        """Thin out the older frames, and drop what is too old for any dive."""
+    def forget(self, needed: Callable[[np.ndarray], np.ndarray]) -> None:
+        """Thin out the older frames, and drop what is too old for any dive.
+
+        `needed` says which of the frames' times to spare.
+        """
         del self.keyframes[: self.index(self.end_s - KEPT_FRAMES[-1][0])]
         slots: dict[tuple[float, float], Frame] = {}
-        for frame in self.frames:
+        spared = needed(np.array([frame.time_s for frame in self.frames]))
+        for frame, spare in zip(self.frames, spared, strict=True):
             for age_s, interval_s in KEPT_FRAMES:
                 if self.end_s - frame.time_s <= age_s:
-                    slot = frame.time_s // interval_s if interval_s else frame.time_s
-                    slots.setdefault((age_s, slot), frame)
+                    thinned = interval_s and not spare
+                    slot = (age_s, frame.time_s // interval_s) if thinned else (0, frame.time_s)
+                    slots.setdefault(slot, frame)
                     break
         self.frames = list(slots.values())
 

@@ -30,7 +30,7 @@ def find_proposals(frames: Iterable[Frame]) -> Iterator[Proposal]:
                 if proposal.arc.end_s >= given_s:
                     given_s = proposal.arc.end_s
                     yield proposal
-            shot.forget()
+            shot.forget(search.needs)
         previous = shot.frames[-1]
 
 

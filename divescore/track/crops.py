@@ -51,18 +51,16 @@ def cut_crops(
 ) -> np.ndarray:
     """(N, CROP_PX, CROP_PX, 4) crops of `frames` about (N, 2) scene places."""
     times_s = np.array([frame.time_s for frame in frames])
-    gap_s = MOTION_GAP_S * proposal.arc.slowdown
-    ahead = nearest_frames(proposal.frames, times_s + gap_s)
+    after = proposal.arc.playback.after
+    ahead = nearest_frames(proposal.frames, after(times_s, MOTION_GAP_S))
     pans_px = [
         np.hypot(*(a.to_scene - s.to_scene)[:, 2]) for a, s in zip(ahead, frames, strict=True)
     ]
     fast = np.array(pans_px) > FAST_PAN_SHARE * min(frames[0].pixels.shape[:2])
-    gaps_s = np.where(fast, gap_s / 2, gap_s)
-    before, after = (
-        nearest_frames(proposal.frames, times_s + shift) for shift in (-gaps_s, gaps_s)
-    )
+    gaps_s = np.where(fast, MOTION_GAP_S / 2, MOTION_GAP_S)
+    neighbours = (nearest_frames(proposal.frames, after(times_s, way * gaps_s)) for way in (-1, 1))
     crops = []
-    for frame, earlier, later, centre in zip(frames, before, after, centres, strict=True):
+    for frame, earlier, later, centre in zip(frames, *neighbours, centres, strict=True):
         # At either end of a shot the one neighbour serves twice.
         moments = (
             frame,

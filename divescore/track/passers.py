@@ -16,7 +16,7 @@ BEYOND_SPLASH_M = 1.3  # no plume stands this far from the entry
 BRIEFEST_SHARE = 0.25  # of the frames; a jolt of the camera is over sooner than a walk
 
 
-def _cells(frame: RegisteredFrame, water: np.ndarray, px_per_m: float) -> np.ndarray:
+def coarse_picture(frame: RegisteredFrame, water: np.ndarray, px_per_m: float) -> np.ndarray:
     """(H, W, 3) a coarse picture about the entry, with NaN beyond the frame."""
     corner = water + px_per_m * np.array([ACROSS_M[0], DOWN_M[0]])
     matrix = np.c_[np.linalg.inv(frame.to_scene[:, :2]) * CELL_M * px_per_m, frame.place_of(corner)]
@@ -31,7 +31,7 @@ def passers_by(frames: Sequence[RegisteredFrame], water: np.ndarray, px_per_m: f
     Whatever is tall, solid and not usually there is a plume or a person. A plume stays where the
     diver went in, and a person comes or goes sideways.
     """
-    cells = np.stack([_cells(frame, water, px_per_m) for frame in frames])
+    cells = np.stack([coarse_picture(frame, water, px_per_m) for frame in frames])
     middle = np.isfinite(cells).sum(0, keepdims=True) // 2
     usual = np.take_along_axis(np.sort(cells, 0), middle, 0)  # NaNs are sorted last
     covered = (abs(cells - usual) > COVERED_LEVEL).any(3).view(np.uint8)

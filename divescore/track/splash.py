@@ -56,7 +56,7 @@ def aftermath(
     proposal: Proposal, track: Track, entry_step: float, pose: PoseModel
 ) -> np.ndarray | None:
     """(5,) the chance of each `Phase` where the flight ended, later on. None if not filmed."""
-    wanted_s = track.time_s(entry_step) + AFTERMATH_S * proposal.arc.slowdown
+    wanted_s = proposal.arc.playback.after(track.time_s(entry_step), AFTERMATH_S)
     if proposal.frames[-1].time_s < wanted_s[0] - 0.1:
         return None
     above = _water(track, entry_step) - (0, AFTERMATH_ABOVE_M * track.px_per_m)
@@ -65,12 +65,12 @@ def aftermath(
 
 
 def follow_splash(proposal: Proposal, track: Track, entry_step: float) -> Splash:
-    entry_s, slowdown, px_per_m = track.time_s(entry_step), proposal.arc.slowdown, track.px_per_m
+    entry_s, playback, px_per_m = track.time_s(entry_step), proposal.arc.playback, track.px_per_m
     water = _water(track, entry_step)
     start = centre = water - (0, MIDDLE_ABOVE_WATER_M * px_per_m)
     ticks_m = np.linspace(-WINDOW_M / 2, WINDOW_M / 2, WINDOW_PX)
     grid_m = np.dstack(np.meshgrid(ticks_m, ticks_m))
-    watched = nearest_frames(proposal.frames, entry_s + WATCHED_S * slowdown)
+    watched = nearest_frames(proposal.frames, playback.after(entry_s, WATCHED_S))
     crossed = passers_by(watched, water, px_per_m)[:, ACROSS_M.searchsorted(ticks_m)]
 
     def look(frame: RegisteredFrame) -> tuple[np.ndarray, bool]:
@@ -79,10 +79,10 @@ def follow_splash(proposal: Proposal, track: Track, entry_step: float) -> Splash
         whiteness = np.where(hidden, np.nan, _whiteness(frame, start, px_per_m))
         return whiteness, bool(hidden[abs(ticks_m) < REACH_M].any())
 
-    before = nearest_frames(proposal.frames, entry_s + CALM_S * slowdown)
+    before = nearest_frames(proposal.frames, playback.after(entry_s, CALM_S))
     calm = np.fmin.reduce([look(frame)[0] for frame in before])
 
-    wanted_s = entry_s + MOMENTS_S * slowdown
+    wanted_s = playback.after(entry_s, MOMENTS_S)
     frames = nearest_frames(proposal.frames, wanted_s)
     centres, areas = [], []
     for moment_s, time_s, frame in zip(MOMENTS_S, wanted_s, frames, strict=True):
@@ -100,7 +100,7 @@ def follow_splash(proposal: Proposal, track: Track, entry_step: float) -> Splash
         falling = track.centre(track.step(frame.time_s))
         centres.append(falling if falling[1] < start[1] and moment_s <= 0.1 else centre)
         foot = np.square(grid_m - (0, MIDDLE_ABOVE_WATER_M)).sum(2) < MIDDLE_ABOVE_WATER_M**2
-        in_view = shown[foot].mean() > 0.9 and abs(frame.time_s - time_s) < 0.1 * slowdown
+        in_view = shown[foot].mean() > 0.9 and abs(playback.between(frame.time_s, time_s)) < 0.1
         area_m2 = (white * np.exp(-((away / 4) ** 2))).sum() * (WINDOW_M / WINDOW_PX) ** 2
         areas.append(area_m2 if in_view and not hidden else np.nan)
     roll = np.arctan2(*frames[1].to_scene[::-1, 0])

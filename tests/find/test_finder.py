@@ -164,7 +164,7 @@ def test_a_clip_that_ends_in_the_air_has_no_entry(watch):
     assert not proposal.arc.entered
 
 
-def test_stills_surround_the_flight_and_centre_on_its_middle(watch):
+def test_frames_surround_the_flight_and_centre_on_its_middle(watch):
     (proposal,) = watch(film([Diver()], 4.5, camera=lambda time_s: CORNER + (12 * time_s, 0)))
     arc, times_s = proposal.arc, np.array([frame.time_s for frame in proposal.frames])
     assert times_s[[0, -1]] == pytest.approx([arc.start_s - 0.9, arc.end_s + 1.3], abs=0.07)
@@ -173,7 +173,7 @@ def test_stills_surround_the_flight_and_centre_on_its_middle(watch):
     assert arc.at(times_s).shape == (len(times_s), 2)
 
 
-def test_stills_never_cross_a_cut_or_a_black_lead_in(watch):
+def test_frames_never_cross_a_cut_or_a_black_lead_in(watch):
     diver, black = Diver(0.4), np.zeros((*SIZE[::-1], 3), np.uint8)
     first, second = watch([*[black] * 30, *film([diver], 2.5), *film([diver], 2.5, seed=1)])
     for proposal, delay_s in ((first, 1.0), (second, 3.5)):
