@@ -46,7 +46,7 @@ def copy_practice(judge, folder, count):
     for index, (original, dives) in zip(range(count), cycle(originals)):
         copy = folder / f"{index}.mp4"
         copy.write_bytes(original.read_bytes() + b"\0\0\0\x0cfree" + index.to_bytes(4))
-        judge.analyser._cache.entry(copy).write(dives, None)
+        judge.analyser._cache.entry(copy, False, lambda: None).write(dives, None)
     return folder
 
 

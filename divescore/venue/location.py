@@ -7,7 +7,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from divescore.errors import DivescoreError
-from divescore.venue.store import Venue
+from divescore.venue.store import FORMAT, Venue
 
 SUFFIX, OLD_SUFFIX = ".sqlite", ".safetensors"
 
@@ -66,5 +66,7 @@ def open_venue(name: str | Path, write: bool = False) -> Venue:
         verb = "write" if write else "read"
         raise DivescoreError(f"cannot {verb} {path}: {error.strerror}") from error
     venue = Venue(path)
-    with venue.writing() if write else venue.reading():  # either refuses what is no venue
-        return venue
+    with venue.writing() if write else venue.reading() as tables:  # either refuses what is no venue
+        if write:  # so that a read-only one is refused before any work
+            tables.db.execute(f"PRAGMA user_version = {FORMAT}")
+    return venue

@@ -79,6 +79,7 @@ export class Marking {
       await this.link.say(id, changes);
     } catch (error) {
       this.undoable = this.undoable.filter((each) => each !== step);
+      this.go(id); // so that it is not taken for saved
       throw error;
     }
   }

@@ -125,7 +125,7 @@ class Practice:
         """Stops showing a video whose file has changed. The venue keeps its dives."""
         with self.lock:
             self.dives = {at: d for at, d in self.dives.items() if d.recording is not recording}
-            recording.video_id = None
+            recording.video_id, recording.note = None, ""
             self.version += 1
 
     def _judge(self, tables: Tables, dive_id: int, recording: Recording, found: Analysis) -> Shown:
