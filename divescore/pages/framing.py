@@ -3,6 +3,7 @@
 import numpy as np
 
 from divescore.analyse.analysis import Analysis, Geometry
+from divescore.track.splash import MOMENTS_S
 
 BODY_ROOM_M = 1.6  # about the centre: a stretched body's reach, and some air
 APPROACH_M = 2.6  # of the board behind the take-off, which holds the last steps and the hurdle
@@ -42,8 +43,8 @@ def action_box(analysis: Analysis) -> np.ndarray:
     shown = [(geometry.frame_times_s[0], np.r_[board, leaving + room])]
     for step in np.linspace(geometry.takeoff, geometry.entry, 12):
         shown.append((track.time_s(step), track.centre(step) + room))
-    for after_s in (0, SPLASH_SEEN_S * geometry.slowdown):
-        shown.append((analysis.entry_s + after_s, splash))
+    for after_s in (0, SPLASH_SEEN_S):
+        shown.append((np.interp(after_s, MOMENTS_S, geometry.splash.times_s), splash))
     places = np.vstack([placed(from_scene(geometry, time_s), each) for time_s, each in shown])
     box = np.r_[places.min(0), places.max(0)].clip(0, 1)
     return box if (box[2:] - box[:2] > 0.02).all() else whole

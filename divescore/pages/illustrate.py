@@ -11,14 +11,13 @@ import numpy as np
 
 from divescore.analyse.analysis import Analysis, Geometry
 from divescore.pages.framing import from_scene, placed
-from divescore.pages.media import Loop, encode_loop, read_dive
+from divescore.pages.media import SAME_FRAME_S, Loop, encode_loop, read_dive
 from divescore.pages.moments import Moment, moments
 from divescore.pages.strobe import Strobe
 from divescore.rows import Row
 from divescore.video import Frame
 
 STILL_PX, STILL_M = 400, 2.7  # the side of a still, which holds a stretched body
-SAME_FRAME_S = 0.002
 JPEG_QUALITY = 82
 
 

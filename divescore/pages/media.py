@@ -4,7 +4,8 @@ import io
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, count, islice
+from functools import partial
+from itertools import chain, count, islice, tee
 from pathlib import Path
 
 import av
@@ -14,6 +15,7 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 
 from divescore.analyse.analysis import Analysis
 from divescore.pages.framing import action_box
+from divescore.pages.timeline import Timeline
 from divescore.video import Frame, UnreadableVideo, Video
 from divescore.video.faults import Fault
 
@@ -21,6 +23,7 @@ APPROACH_S, SPLASH_S = 2.5, 1.3  # real seconds before the take-off, and after t
 LONGEST_FLIGHT_S = 2.0  # stands in when the entry is not shown
 LONG_SIDE_PX = 1080  # of the loop; it fills a laptop's screen
 MOST_FPS, USUAL_FPS = 120, 30  # phones cannot play more than the first
+SAME_FRAME_S = 0.002  # timestamps are rounded to a millisecond at worst
 RATE_FRAMES = 10  # enough to tell the rate from rounded timestamps
 # Frequent keyframes, and no frames out of order, make a step backwards quick.
 ENCODING = {"preset": "superfast", "crf": "22", "g": "30", "bf": "0"}
@@ -37,13 +40,11 @@ class Loop:
     entry_s: float | None
     width: int
     height: int
-    video_start_s: float  # of its first frame, in the video
-    video_step_s: float  # from one of its frames to the next
+    video_times_s: tuple[float, ...]  # where each of its frames is in the video
 
     def within(self, video_s: float) -> float:
         """The time of its frame that is nearest to a time in the video."""
-        frame = round((video_s - self.video_start_s) / self.video_step_s)
-        return min(max(frame, 0), round(self.duration_s * self.fps) - 1) / self.fps
+        return int(np.abs(np.subtract(self.video_times_s, video_s)).argmin()) / self.fps
 
     def timing(self) -> dict[str, float | None]:
         """What `Player.load` in player.js takes, beside the `src`."""
@@ -56,49 +57,49 @@ def make_loop(video: Path, analysis: Analysis) -> Loop:
     return encode_loop(read_dive(video, analysis), analysis)
 
 
-def _slowdown(analysis: Analysis) -> float:
-    return analysis.geometry.slowdown if analysis.geometry else 1
-
-
 def read_dive(video: Path, analysis: Analysis) -> Iterator[Frame]:
     """Every whole frame of the loop's stretch, no larger than its crop needs."""
-    slowdown, (left, top, right, bottom) = _slowdown(analysis), action_box(analysis)
-    entry_s = analysis.entry_s or analysis.takeoff_s + LONGEST_FLIGHT_S * slowdown
+    timeline, (left, top, right, bottom) = Timeline(analysis), action_box(analysis)
+    entry_s = analysis.entry_s or timeline.after(analysis.takeoff_s, LONGEST_FLIGHT_S)
     sides = analysis.geometry.frame_size if analysis.geometry else np.ones(2)
     share = (sides * (right - left, bottom - top)).max() / sides.max()
     with Video(video) as opened:
         yield from opened.full_frames(
-            max(analysis.takeoff_s - APPROACH_S * slowdown, 0),
-            entry_s + SPLASH_S * slowdown,
+            max(timeline.after(analysis.takeoff_s, -APPROACH_S), 0),
+            timeline.after(entry_s, SPLASH_S),
             round(LONG_SIDE_PX / share),
         )
 
 
 def encode_loop(frames: Iterable[Frame], analysis: Analysis) -> Loop:
     """`frames` are those of `read_dive`. Only a few of them are held at a time."""
-    frames, slowdown = iter(frames), _slowdown(analysis)
+    frames, timeline = iter(frames), Timeline(analysis)
     first = list(islice(frames, RATE_FRAMES))
     if not first:
         raise UnreadableVideo(Fault.UNDECODED)
-    start_s, step_s = first[0].time_s, _interval_s([frame.time_s for frame in first])
-    # A variable rate may be low while the diver stands still.
-    if (
-        analysis.geometry
-        and (flying_s := _interval_s(analysis.geometry.frame_times_s)) < step_s / 1.2
-    ):
-        step_s = flying_s
-    step_s *= math.ceil(round(slowdown / step_s / MOST_FPS, 1)) or 1
-    fps, box = max(round(slowdown / step_s), 1), action_box(analysis)
+    step_s = _step_s(first, analysis, timeline)
+    fps, box = max(round(1 / step_s), 1), action_box(analysis)
     aspect = analysis.geometry.aspect if analysis.geometry else 1
     sides = np.array(_crop(first[0].pixels, box).shape[1::-1]) / (aspect, 1)
     size = (2 * np.ceil(sides * min(LONG_SIDE_PX / sides.max(), 1) / 2 - 1e-6)).astype(int).tolist()
 
-    even = _evenly(chain(first, frames), start_s, step_s)
+    ticks_s, shown_s = tee(map(partial(timeline.after, first[0].time_s), count(0.0, step_s)))
+    even = _nearest(chain(first, frames), ticks_s)
     del first
     mp4, length = _encode((cv2.resize(_crop(pixels, box), size) for pixels in even), fps, size)
-    loop = Loop(mp4, fps, length / fps, 0, None, size[0], size[1], start_s, step_s)
+    loop = Loop(mp4, fps, length / fps, 0, None, size[0], size[1], tuple(islice(shown_s, length)))
     entry_s = None if analysis.entry_s is None else loop.within(analysis.entry_s)
     return replace(loop, takeoff_s=loop.within(analysis.takeoff_s), entry_s=entry_s)
+
+
+def _step_s(first: list[Frame], analysis: Analysis, timeline: Timeline) -> float:
+    """The real time between the loop's frames: that between the video's, or a multiple of it."""
+    step_s = _interval_s([frame.time_s for frame in first])
+    if analysis.geometry:  # a variable rate may be low while the diver stands still
+        flying_s = _interval_s(analysis.geometry.frame_times_s)
+        step_s = flying_s if flying_s < step_s / 1.2 else step_s
+    step_s /= timeline.slowest
+    return step_s * max(math.ceil(round(1 / step_s / MOST_FPS, 1)), 1)
 
 
 def _interval_s(times_s: list[float] | np.ndarray) -> float:
@@ -107,13 +108,13 @@ def _interval_s(times_s: list[float] | np.ndarray) -> float:
     return float(gaps_s[gaps_s < 1.5 * np.median(gaps_s)].mean()) if len(gaps_s) else 1 / USUAL_FPS
 
 
-def _evenly(frames: Iterator[Frame], start_s: float, step_s: float) -> Iterator[np.ndarray]:
-    """The nearest frame to each tick of a steady clock."""
+def _nearest(frames: Iterator[Frame], times_s: Iterable[float]) -> Iterator[np.ndarray]:
+    """The nearest frame to each time, for as long as the frames last."""
     shown, coming = next(frames), next(frames, None)
-    for time_s in count(start_s, step_s):
+    for time_s in times_s:
         while coming and coming.time_s - time_s < time_s - shown.time_s:
             shown, coming = coming, next(frames, None)
-        if not coming and time_s > shown.time_s + step_s / 4:
+        if not coming and time_s > shown.time_s + SAME_FRAME_S:
             return
         yield shown.pixels
 

@@ -9,6 +9,7 @@ from divescore.anatomy import Point, Visibility
 from divescore.pages.framing import from_scene, placed
 from divescore.rows import Row
 from divescore.track.signals import spin_sign
+from divescore.track.splash import MOMENTS_S
 
 SEEN = 0.3  # the chance that a point is in sight and where it is said to be, for it to be drawn
 Chain = tuple[Point, ...]
@@ -123,8 +124,7 @@ def _line(geometry: Geometry, row: Row) -> Moment | None:
 def _splash(geometry: Geometry, row: Row) -> Moment | None:
     if not row.splash:
         return None
-    splash, wanted_s = geometry.splash, geometry.track.time_s(geometry.entry)
-    at = np.abs(splash.times_s - wanted_s - PLUME_S * geometry.slowdown).argmin()
+    splash, at = geometry.splash, np.abs(MOMENTS_S - PLUME_S).argmin()
     return Moment("splash", float(splash.times_s[at]), splash.centres[at], np.empty((0, 2)))
 
 

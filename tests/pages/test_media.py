@@ -61,6 +61,27 @@ def test_a_low_rate_before_the_dive_does_not_thin_the_flight(dive, counting_vide
     assert make_loop(video, replace(BARE, geometry=dive.analysis.geometry)).fps == 30
 
 
+def test_a_section_in_slow_motion_plays_at_real_speed(dive, counting_video, tmp_path):
+    found, geometry = dive.analysis, dive.analysis.geometry
+    change_s = (found.takeoff_s + found.entry_s) / 2
+
+    def slowed(time_s):
+        return time_s + 2 * np.maximum(time_s - change_s, 0)
+
+    geometry = replace(
+        geometry,
+        track=replace(geometry.track, times_s=slowed(geometry.track.times_s)),
+        splash=replace(geometry.splash, times_s=slowed(geometry.splash.times_s)),
+        frame_times_s=slowed(geometry.frame_times_s),
+    )
+    analysis = replace(found, entry_s=slowed(found.entry_s), geometry=geometry)
+    loop = make_loop(counting_video(tmp_path / "a.mp4", 30, 12), analysis)
+    assert loop.fps == 90
+    assert loop.takeoff_s == pytest.approx(min(found.takeoff_s, 2.5), abs=0.04)
+    assert loop.entry_s - loop.takeoff_s == pytest.approx(found.entry_s - found.takeoff_s, abs=0.02)
+    assert loop.duration_s - loop.entry_s == pytest.approx(1.3, abs=0.02)
+
+
 def test_the_crop_holds_the_whole_body_all_through_the_flight(dive):
     geometry, box = dive.analysis.geometry, action_box(dive.analysis)
     for step in range(round(geometry.takeoff), round(geometry.entry)):
