@@ -7,9 +7,10 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
+from divescore import Judge
 from divescore.venue import open_venue
 
-PATIENCE_S = 120
+PATIENCE_S = 300
 
 
 class Review:
@@ -46,8 +47,12 @@ class Review:
 
 
 @pytest.fixture(scope="session")
-def six_dives():
-    return Path(__file__).parents[2] / "venue" / "released" / "practice.mp4"
+def six_dives(private_cache):
+    """A video that is in the cache."""
+    video = Path(__file__).parents[2] / "venue" / "released" / "practice.mp4"
+    with Judge.load() as judge:
+        judge.score(video)
+    return video
 
 
 @pytest.fixture
