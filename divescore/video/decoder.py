@@ -1,6 +1,7 @@
 """One pass through a video's frames, timed as a player shows them."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -16,7 +17,7 @@ class Decoder:
     """Damage raises nothing: what can be decoded is given, and `damage` says where it began."""
 
     def __init__(self, path: Path, threads: int = 1) -> None:
-        self.packets = Packets(path, self.note_damage)
+        self.packets = Packets(path)
         self._codec = self.packets.stream.codec_context
         self._codec.thread_count, self._codec.thread_type = threads, "AUTO"
         self.origin: int | None = None  # the first frame's stamp, if it has one
@@ -61,13 +62,17 @@ class Decoder:
         if from_s > 0 and self.origin is not None:
             packets = self.packets.read_from(self.origin + round(from_s / tick_s))
             self._sought = True
-        for packet in packets:
-            if packet.pts is not None and self.origin is not None and self.packets.format != "avi":
+        losses, stamped = 0, self.packets.format != "avi"
+        # The last, empty packet brings out the frames still held back, which may show the splash.
+        for packet in chain(packets, [None]):
+            if losses < self.packets.losses:
+                losses = self.packets.losses
+                self.note_damage()
+            if packet and packet.pts is not None and self.origin is not None and stamped:
                 time_s = (packet.pts - self.origin) * tick_s
                 spared = time_s < from_s - MOST_GAP_S or (rough and skipper.spares(time_s))
                 self._codec.skip_frame = "NONREF" if spared else "DEFAULT"
             yield from self._decode(packet)
-        yield from self._decode(None)  # the frames still held back may show the splash
 
     def _decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
         try:

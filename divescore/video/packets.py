@@ -4,7 +4,7 @@ Times are settled here and not on frames, so that a frame has the same time howe
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -35,10 +35,9 @@ def _landmarks(*file: object) -> dict[int, tuple[int, int]]:
 
 
 class Packets:
-    """To be read once. `damaged` is called where some were lost."""
+    """To be read once."""
 
-    def __init__(self, path: Path, damaged: Callable[[], None]) -> None:
-        self._damaged = damaged
+    def __init__(self, path: Path) -> None:
         self._container = open_container(path)
         try:
             self.stream = picture_stream(self._container)
@@ -49,6 +48,7 @@ class Packets:
         self.tick_s = float(self.stream.time_base or 0)
         self.interval_s = 1 / float(self.stream.guessed_rate or USUAL_RATE)
         self.duration_s = self._stated_duration_s()
+        self.losses = 0  # places so far at which packets were missing
         self.cut_short = False  # known once the last packet is out
         self._landmarks = {}
         if self.format == "mpegts":
@@ -125,7 +125,7 @@ class Packets:
                     # Matroska's reader passes over damage without a word; only the gap shows it.
                     skipped = (packet.pos or 0) > read_to + SKIPPED_BYTES
                     if self.format == "matroska" and skipped and end_s > reached_s + SHORTFALL_S:
-                        self._damaged()
+                        self.losses += 1
                     reached_s, read_to = max(reached_s, end_s), (packet.pos or 0) + packet.size
                 if packet.size and packet.stream_index == self.stream.index:
                     # Where two whole broadcast streams meet, their packet counters do not, and
@@ -133,12 +133,12 @@ class Packets:
                     since_broken = 0 if packet.is_keyframe else since_broken
                     since_broken += packet.is_corrupt or since_broken > 0
                     if since_broken > JOIN_PACKETS:
-                        self._damaged()
+                        self.losses += 1
                     yield packet
         except (av.FFmpegError, IndexError):  # PyAV's IndexError: garbage read as a new stream
-            self._damaged()
+            self.losses += 1
         if since_broken:
-            self._damaged()
+            self.losses += 1
         if self.duration_s and self.format not in BROADCAST:
             self.cut_short = reached_s < self.duration_s - SHORTFALL_S
 

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -108,6 +110,14 @@ def test_a_video_with_one_keyframe_cannot_be_sought(encode):
     with Video(encode("a.mp4", drifting(120), prepare=key_once)) as video:
         assert not video.seekable
         assert_same(list(video.frames(3.5)), list(video.frames())[105:])
+
+
+def test_a_finished_read_frees_its_decoder_at_once(encode):
+    """Each holds tens of megabytes of a phone's frames, too few objects to stir the collector."""
+    with Video(encode("a.mp4", drifting(150))) as video:
+        gc.collect()
+        list(video.frames(4, 4.2))
+        assert not any(type(each) is Decoder for each in gc.get_objects())
 
 
 def test_full_frames_are_the_same_picture_larger_and_all_there(encode):
