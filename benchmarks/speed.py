@@ -11,14 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from recordings import practise, recording
-from timing import run, score
+from timing import busy_s, run, score
 
 from divescore.video import list_videos
 
 DECODE = """
 import sys, av
 with av.open(sys.argv[1]) as container:
-    container.streams.video[0].thread_type = "AUTO"
+    container.streams.video[0].codec_context.thread_type = "AUTO"
     for frame in container.decode(video=0):
         pass
 """
@@ -95,9 +95,12 @@ def long(data, scratch):
         loop = as_phone(practice(data, scratch)[0], scratch / f"{codec}.mp4", "1080p", codec)
         for minutes in MINUTES:
             video = repeated(loop, minutes * 60 // LOOP_S)
+            start_s = busy_s()
             decode_s = run("-c", DECODE, video)[0]
+            between_s = busy_s()
             seconds, megabytes, rows = score(video)
             remark = f"{seconds / minutes:.1f} s a minute, {seconds / decode_s:.2f} times decoding"
+            remark += f" ({(busy_s() - between_s) / (between_s - start_s):.2f} in CPU time)"
             show(f"{minutes} min of 1080p30 {codec}, {len(rows)} rows", seconds, megabytes, remark)
 
 
@@ -124,9 +127,10 @@ def phones(data, scratch):
 def commands(data, scratch):
     with (data / "london/labels.csv").open(encoding="utf-8") as labels:
         marks = list(csv.DictReader(labels))[-30:]
-    clips, sheet, venue = scratch / "thirty", scratch / "thirty.csv", scratch / "venue.safetensors"
+    clips, sheet, venue = scratch / "thirty", scratch / "thirty.csv", scratch / "venue.sqlite"
     clips.mkdir(exist_ok=True)
     venue.unlink(missing_ok=True)
+    shutil.rmtree(cuts := scratch / "cuts", ignore_errors=True)
     lines = (
         f"{Path(shutil.copy(data / 'london' / m['file'], clips)).name},{m['j1']}" for m in marks
     )
@@ -137,8 +141,10 @@ def commands(data, scratch):
         ("score --commentary", "score", "--commentary", "broadcast"),
         ("evaluate", "evaluate", "--sheet", sheet),
         ("calibrate", "calibrate", "--sheet", sheet, "--venue", venue),
+        ("clips", "clips", "-o", cuts),
     ):
         show(f"30 clips, {title}", *run("-m", "divescore", *arguments, clips)[:2])
+    show("30 dives, progress", *run("-m", "divescore", "progress", "--venue", venue)[:2])
 
 
 def main():

@@ -15,6 +15,11 @@ import psutil
 SAMPLE_S = 0.2
 
 
+def busy_s():
+    """The CPU seconds of all the commands that have been run so far."""
+    return os.times().children_user + os.times().children_system
+
+
 def run(*arguments, cache=None):
     """Runs Python, and gives its seconds, its peak memory in MB and its output.
 

@@ -27,9 +27,10 @@ def scored(*paths, **options):
         return judge.score(*paths), judge.analyser.network.loaded is not None
 
 
-def test_a_second_pass_gives_the_same_rows_without_torch(folder, clip, divescore):
+def test_a_second_pass_gives_the_same_rows_without_the_slow_imports(folder, clip, divescore):
     first = divescore("score", clip).stdout
-    program = "import sys; sys.modules['torch'] = None; from divescore.cli import main; main()"
+    barred = dict.fromkeys(["torch", "huggingface_hub", "scipy.stats", "flask", "openpyxl"])
+    program = f"import sys; sys.modules.update({barred}); from divescore.cli import main; main()"
     command = [sys.executable, "-c", program, "score", clip]
     assert subprocess.run(command, capture_output=True, encoding="utf-8").stdout == first
     assert "105B" in first
