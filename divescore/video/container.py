@@ -16,12 +16,19 @@ _OPEN_OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,rm,nut,gif,ivf,obu,"
     "h264,hevc,m4v,mpegvideo,yuv4mpegpipe",
 }
+# Two cameras' transport streams, joined end to end, may number their pictures differently.
+_JOINED_OPTIONS = {"merge_pmt_versions": "1"}
 
 
 def open_container(path: Path) -> InputContainer:
     check_readable(path)
+    address = f"file:{path.absolute()}"
     try:
-        return av.open(f"file:{path.absolute()}", container_options=_OPEN_OPTIONS)
+        container = av.open(address, container_options=_OPEN_OPTIONS)
+        if container.format.name != "mpegts":
+            return container
+        container.close()  # other formats would warn of the option
+        return av.open(address, container_options=_OPEN_OPTIONS | _JOINED_OPTIONS)
     except av.FFmpegError:
         raise UnreadableVideo(Fault.NOT_VIDEO) from None
 

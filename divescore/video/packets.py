@@ -100,6 +100,8 @@ class Packets:
         if passed := [landmark for landmark in list(self._landmarks) if landmark <= stamp]:
             place, offset = self._landmarks[max(passed)]
             self._container.seek(place, unsupported_byte_offset=True)
+            next(self._demuxed(), None)  # as far as the next table of streams, which may be new
+            self._container.seek(place, unsupported_byte_offset=True)
             return offset
         if self.format in INDEXED:
             with suppress(av.FFmpegError):  # before the first keyframe, or with no index
@@ -114,7 +116,7 @@ class Packets:
         return self.format != "mov" and -step_s > max(REORDER_S, MOST_REORDERED * self.interval_s)
 
     def _demuxed(self) -> Iterator[av.Packet]:
-        reached_s, read_to, since_broken = 0.0, math.inf, 0
+        reached_s, read_to, since_broken, place = 0.0, math.inf, 0, 0
         # Where only the whole file's length is stated, its sound may be what reaches the end.
         streams = [self.stream] if self.format == "mov" else []
         try:
@@ -128,6 +130,10 @@ class Packets:
                         self.losses += 1
                     reached_s, read_to = max(reached_s, end_s), (packet.pos or 0) + packet.size
                 if packet.size and packet.stream_index == self.stream.index:
+                    # The last packet under a number that has gone out of use comes at the very end.
+                    if self.format == "mpegts" and (packet.pos or place) < place:
+                        continue
+                    place = packet.pos or place
                     # Where two whole broadcast streams meet, their packet counters do not, and
                     # one of the last packets before the second's keyframe is flagged.
                     since_broken = 0 if packet.is_keyframe else since_broken
