@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from divescore.analyse.analysis import Analysis
 from divescore.analyse.refusals import Refusal
+from divescore.find.flights import IN_STEP_S
 
 SAME_DIVE_S, SAME_PLACE_M = 0.6, 0.8  # entries this near in both are one diver
-IN_STEP_S = 0.2  # two divers who leave and land within this are diving together
 
 
 def _apart_s(one: Analysis, other: Analysis) -> float:
@@ -22,7 +22,13 @@ def _end_s(found: Analysis) -> float:
 def _same(one: Analysis, other: Analysis) -> bool:
     """Each analysis has its own idea of a metre, so places are compared in pixels."""
     apart_m = math.dist(one.place_px, other.place_px) / max(one.px_per_m, other.px_per_m)
-    return _apart_s(one, other) < SAME_DIVE_S and apart_m < SAME_PLACE_M
+    slowdown = max(found.geometry.slowdown if found.geometry else 1 for found in (one, other))
+    apart_s = _apart_s(one, other) / max(slowdown, 1)
+    # One diver may follow another into the same part of the picture, later from first to last.
+    first, second = sorted((one, other), key=_end_s)
+    lags_s = (apart_s, (second.takeoff_s - first.takeoff_s) / slowdown)
+    follows = min(lags_s) > IN_STEP_S and not (_partial(one) or _partial(other))
+    return apart_s < SAME_DIVE_S and apart_m < SAME_PLACE_M and not follows
 
 
 def _partial(found: Analysis) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from divescore.find.exposure import relight
+from divescore.find.exposure import STEADY_LEVELS, relight
 
 WORK_SIDE_PX = 320  # larger pictures find no more dives
 GRID = (7, 9)  # one corner a cell, so that neither a caption nor the diver can outvote the scene
@@ -22,6 +22,8 @@ SURE_SHARE = 0.33  # when this share of corners agrees, there is no better answe
 MAX_WARP = 0.12  # no camera zooms or rolls by this much in a fifteenth of a second
 CHANGE_LEVEL = 20  # grey levels: beyond noise and flicker
 STILL_SHARE = 0.004  # when less of the picture changes, the camera stood still
+PANNING_SHARE = 0.05  # a pan changes more of it than this
+WINDOW_SHARES = (0.3, 0.9)  # a smaller part that moves is a passer-by, and a larger is the picture
 SEARCHED_LIKENESS = 0.75  # a search of all shifts can make two pools look nearly this alike
 CUT_LIKENESS = 0.5  # registered pictures of one shot correlate better, even through a splash
 
@@ -62,8 +64,15 @@ class View:
 
     def lit_like(self, other: "View", to_other: Similarity) -> "View":
         """This view in the other's light: the very same one if that is no different."""
+        if abs(self.tone - other.tone).max() < STEADY_LEVELS:
+            return self
         colour = relight(self.colour, other.colour, to_other.matrix())
         return self if colour is self.colour else View(colour)
+
+    @cached_property
+    def tone(self) -> np.ndarray:
+        """(3,) the mean colour."""
+        return np.array(cv2.mean(self.colour[::4])[:3])
 
     @cached_property
     def coarse(self) -> np.ndarray:
@@ -100,18 +109,49 @@ def register(view: View, other: View, guess: Similarity) -> tuple[Similarity, bo
 
 def _align(view: View, other: View, guess: Similarity) -> Similarity | None:
     changed = cv2.absdiff(view.grey, other.grey) > CHANGE_LEVEL
-    if np.count_nonzero(changed) < STILL_SHARE * changed.size:
+    changed_share = np.count_nonzero(changed) / changed.size
+    if changed_share < STILL_SHARE:
         return Similarity()
+    step, sure = _match(view, other, guess)
+    stood_still = (
+        step is not None and abs(step(complex(*view.size) / 2) - complex(*view.size) / 2) < AGREE_PX
+    )
+    if changed_share < PANNING_SHARE or (sure and not stood_still):
+        return step
+    # A border or an overlay stays put while the scene slides inside it.
+    window = rows, columns = tuple(_stretch(changed.mean(i) > changed_share / 4) for i in (1, 0))
+    if not WINDOW_SHARES[0] < changed[window].size / changed.size < WINDOW_SHARES[1]:
+        return step
+    inside = [View(each.colour[window]) for each in (view, other)]
+    out = Similarity(1, complex(columns.start, rows.start))
+    inner, inner_sure = _match(inside[0], inside[1], out.inverse() @ guess @ out)
+    return out @ inner @ out.inverse() if inner and (inner_sure or not sure) else step
+
+
+def _stretch(flags: np.ndarray) -> slice:
+    """The stretch in which the true flags most outnumber the false."""
+    lead = np.r_[0, np.cumsum(flags - 0.5)]
+    stop = int((lead - np.minimum.accumulate(lead)).argmax())
+    return slice(int(lead[: stop + 1].argmin()), stop)
+
+
+def _match(view: View, other: View, guess: Similarity) -> tuple[Similarity | None, bool]:
+    """The map, or None at a cut, and whether enough corners agree on it to be sure."""
     step, share = _follow_corners(view, other, guess)
     if share >= SURE_SHARE:
-        return step
+        return step, True
     retried, share = _follow_corners(view, other, _shift_by_search(view, other))
     if share >= SURE_SHARE:
-        return retried
+        return retried, True
     likeness = _likeness(view, other, step)
-    if _likeness(view, other, retried) > max(likeness, SEARCHED_LIKENESS):
-        return retried
-    return step if likeness > CUT_LIKENESS else None
+    # A search that finds the camera still panning the same way has not just been lucky.
+    turn = np.angle(retried.shift * np.conj(guess.shift), deg=True)
+    panning = min(abs(guess.shift), abs(retried.shift)) > FLOW_WINDOW_PX and abs(turn) < 45
+    if _likeness(view, other, retried) > max(
+        likeness, CUT_LIKENESS if panning else SEARCHED_LIKENESS
+    ):
+        return retried, False
+    return step if likeness > CUT_LIKENESS else None, False
 
 
 def _follow_corners(view: View, other: View, guess: Similarity) -> tuple[Similarity, float]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ UNFINISHED_ALLOWANCE = 1.5  # a flight that is cut short could not show its full
 GONE_S = (0.3, 1.0)  # after the end: a diver is under water, a trampolinist is in the air again
 ABOVE_M, BESIDE_M = (0.3, 4.0), 1.0  # where a body that bounces is then, from where it landed
 SAME_BODY = 0.9  # paths fewer body lengths apart than this follow parts of one body
+IN_STEP_S = 0.2  # two divers who keep time within this are diving together
 SEQUEL_S, SEQUEL_BODIES = 1.0, 1.8  # a splash or a rebound rises this soon and near to a landing
 
 
@@ -65,19 +67,24 @@ class Flight:
     def slowdown(self) -> float:
         return float(self.playback.slowdown)
 
-    @property
+    @cached_property
     def start_s(self) -> float:
         return float(self.path.time_s[0])
 
-    @property
+    @cached_property
     def end_s(self) -> float:
         return float(self.path.time_s[-1])
 
-    @property
+    @cached_property
     def flight_s(self) -> float:
         return float(self.playback.between(self.start_s, self.end_s))
 
     @property
+    def apex_s(self) -> float:
+        _, velocity, bend = self.path.terms.imag
+        return float(self.playback.after(self.path.origin_s, -velocity / (2 * bend)))
+
+    @cached_property
     def px_per_m(self) -> float:
         return float(2 * self.path.terms[2].imag / G)
 
@@ -90,7 +97,7 @@ class Flight:
         """The whole body's length, even where only a limb shows."""
         return max(self.path.extent, USUAL_EXTENT_M * self.px_per_m)
 
-    @property
+    @cached_property
     def strength(self) -> float:
         """Real seconds for which the diver is plainly on the path."""
         return self.flight_s * float(self.path.match.mean()) * math.sqrt(self.path.salience)
@@ -175,7 +182,16 @@ def same_body(one: Flight, other: Flight, shot: Shot) -> bool:
     shared_s = second.path.time_s[second.path.time_s <= first.end_s]
     if not len(shared_s):
         return False
-    return bool(np.median(_apart(first, second, shot, (shared_s, shared_s))) < SAME_BODY)
+    if np.median(_apart(first, second, shot, (shared_s, shared_s))) >= SAME_BODY:
+        return False
+    if min(one.strength, other.strength) < EVEN_STRENGTH or one.slowdown != other.slowdown:
+        return True
+    # Divers from two boards may pass close by, but each has their own blobs and their own apex.
+    _, ours, theirs = np.intersect1d(one.path.time_s, other.path.time_s, return_indices=True)
+    to_one = shot.carry(other.anchor_s, one.anchor_s)
+    shared = abs(one.path.centre[ours] - to_one(other.path.centre[theirs])) < 1
+    in_step = abs(one.playback.between(one.apex_s, other.apex_s)) < IN_STEP_S
+    return bool(in_step or 2 * shared.sum() >= len(shared))
 
 
 def rivals(one: Flight, other: Flight, shot: Shot) -> bool:
@@ -189,7 +205,7 @@ def rivals(one: Flight, other: Flight, shot: Shot) -> bool:
         one, other, shot
     ):
         return True
-    if second.start_s < (first.start_s + first.end_s) / 2:
+    if gap_s < -2 * SINKING_S:  # both in the air at once
         return False
     both_clear = min(first.strength, second.strength) > EVEN_STRENGTH
     landing = _apart(first, second, shot, (first.end_s, second.start_s))

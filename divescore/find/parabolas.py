@@ -89,11 +89,16 @@ def find_parabolas(blobs: BlobTable, rows: np.ndarray, slowdown: float) -> list[
     t = (blobs.time_s.take(windows, mode="clip") - blobs.time_s[rows, None]) / slowdown
     paths = grow(blobs, np.where(windows < len(blobs.time_s), windows, -1), t, terms, extent, mass)
     order = np.argsort(-paths.match.sum(axis=1) * np.sqrt(paths.salience))
-    rows, firsts = np.unique(rows[paths.seed[order]], return_index=True)
-    return [
-        paths.parabola(best, blobs.time_s[row], Playback(float(slowdown)))
-        for row, best in zip(rows, order[firsts], strict=True)
-    ]
+    _, firsts = np.unique(rows[paths.seed[order]], return_index=True)
+    # The seeds along one flight mostly grow to the same blobs.
+    found: dict[bytes, Parabola] = {}
+    for first in np.sort(firsts):
+        best = order[first]
+        blobs_on = paths.centre[best, paths.match[best] > 0].tobytes()
+        if blobs_on not in found:
+            origin_s = blobs.time_s[rows[paths.seed[best]]]
+            found[blobs_on] = paths.parabola(best, origin_s, Playback(float(slowdown)))
+    return list(found.values())
 
 
 def grow(

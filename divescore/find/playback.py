@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,10 +29,14 @@ class Playback:
 
     def between(self, from_s: Any, to_s: Any) -> Any:
         """The real seconds from one of the file's times to another."""
+        if self._even:
+            return (to_s - from_s) / self.slowdown
         return self._real_s(to_s) - self._real_s(from_s)
 
     def after(self, time_s: Any, real_s: Any) -> Any:
         """The file's time this many real seconds after one of its times."""
+        if self._even:
+            return time_s + np.multiply(real_s, self.slowdown)
         real_s = self._real_s(time_s) + real_s
         return real_s + self._slowed_s(real_s * self.slowdown)
 
@@ -39,6 +44,11 @@ class Playback:
         """How many times the speed changes between two of the file's times."""
         edges = sum((from_s < edge_s) & (edge_s < to_s) for edge_s in (self.from_s, self.to_s))
         return edges * (self.slowdown != 1)
+
+    @cached_property
+    def _even(self) -> bool:
+        """The usual case, which is worth a short cut."""
+        return isinstance(self.from_s, float) and -self.from_s == self.to_s == math.inf
 
     def _real_s(self, time_s: Any) -> Any:
         return time_s - self._slowed_s(time_s)

@@ -95,15 +95,18 @@ class Search:
     def _retimed(self, weighed: list[Weighed]) -> list[Weighed]:
         """The strongest of the flights that may be only part of one, followed further."""
         shot, found = self._shot, []
+        # The speed is known while a clear flight lasts, and is the same for all in the picture.
         known = [flight for flight, sure in weighed if sure > PLAIN_CONFIDENCE]
-        tries = RETIMED
+        tried: list[Flight] = []
         for flight, sure in sorted(weighed, key=lambda each: -each.flight.strength):
-            if not tries or flight.slowdown < 1 or any(same_body(flight, f, shot) for f in known):
+            if len(tried) == RETIMED or flight.strength < 2 * MIN_STRENGTH:
+                break
+            if flight.slowdown < 1 or any(_overlap(flight, other) for other in known):
                 continue
-            tries -= 1
-            known.append(longer := retime(flight, sure, shot))
-            if longer is not flight:
-                found.append(Weighed(longer, confidence(longer, shot)))
+            if not any(same_body(flight, other, shot) for other in tried):
+                tried.append(retime(flight, sure, shot))
+                if tried[-1] is not flight:
+                    found.append(Weighed(tried[-1], confidence(tried[-1], shot)))
         return found
 
     def _new_flights(self, stride: int, final: bool) -> list[Flight]:
@@ -121,6 +124,10 @@ class Search:
         paths = find_parabolas(blobs, rows, stride)
         flights = [flight for path in paths for flight in Flight.readings(path, anchor_s)]
         return [f for f in flights if f.strength > MIN_STRENGTH and max(f.slowdown, 1) >= stride]
+
+
+def _overlap(flight: Flight, other: Flight) -> bool:
+    return flight.start_s < other.end_s and other.start_s < flight.end_s
 
 
 def _within(flight: Flight, other: Flight) -> bool:

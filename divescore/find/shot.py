@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -85,6 +86,7 @@ class Shot:
                 return False
             tick = last.tick + round(gap_s / TICK_S)
             self.keyframes.append(KeyFrame(tick, frame.time_s, *registered))
+            vars(self).pop("_path", None)
             self._measure(view)
         elif frame.pixels.shape != self.frames[-1].pixels.shape:
             return False
@@ -97,6 +99,7 @@ class Shot:
         `needed` says which of the frames' times to spare.
         """
         del self.keyframes[: self.index(self.end_s - KEPT_FRAMES[-1][0])]
+        vars(self).pop("_path", None)
         slots: dict[tuple[float, float], Frame] = {}
         spared = needed(np.array([frame.time_s for frame in self.frames]))
         for frame, spare in zip(self.frames, spared, strict=True):
@@ -121,13 +124,17 @@ class Shot:
 
         They are composed afresh from the steps, so that no drift builds up over an hour.
         """
-        steps = np.array(
-            [(k.to_previous.gain, k.to_previous.shift) for k in self.keyframes], complex
-        )
-        gain = np.cumprod(steps[:, 0])
-        shift = np.cumsum(gain / steps[:, 0] * steps[:, 1])
+        gain, shift = self._path
         anchor = self.index(anchor_s)
         return gain / gain[anchor], (shift - shift[anchor]) / gain[anchor]
+
+    @cached_property
+    def _path(self) -> tuple[np.ndarray, np.ndarray]:
+        """`poses` towards the oldest keyframe. It is dropped whenever the keyframes change."""
+        steps = [(each.to_previous.gain, each.to_previous.shift) for each in self.keyframes]
+        gains, shifts = np.array(steps, complex).T
+        gain = np.cumprod(gains)
+        return gain, np.cumsum(gain / gains * shifts)
 
     def carry(self, from_s: float, to_s: float) -> Similarity:
         """The map from the pixels of the keyframe at one time to those of the one at another."""

@@ -19,7 +19,8 @@ OFF_PARABOLA_M = 0.3  # real flights keep well within this
 SCALE_RATIO = 1.8  # between gravity's metre and the body's, through perspective and error
 # Against the log of the squared misses. A camera's drift can pass for a slight change of speed.
 SLOW_COST, CHANGE_COST, SCALE_COST = 1.2, 0.5, 1.5
-LEAP = 2.2  # times as much change a second, at once, is the playback's doing and not the splash's
+RIPPLE = 10  # levels; greater changes count as no more, or the diver would outweigh the water
+LEAP = 2.3  # times as much change a second, at once, is the playback's doing and not the splash's
 STILL_WATER = 12.0  # levels a second; below this, a fall in the change is only a splash settling
 
 
@@ -82,7 +83,7 @@ def timed_splash(proposal: Proposal, from_s: float, place: np.ndarray, px_per_m:
     if len(frames) < 8:
         return proposal
     pictures = np.stack([coarse_picture(frame, place, px_per_m) for frame in frames])
-    changes = np.nan_to_num(abs(np.diff(pictures, axis=0))).mean((1, 2, 3))
+    changes = np.fmax(abs(np.diff(pictures, axis=0)).clip(max=RIPPLE), 0).mean((1, 2, 3))
     times_s, totals = np.array([frame.time_s for frame in frames]), np.r_[0, changes.cumsum()]
     edges = np.arange(2, len(frames) - 3)
     firsts, lasts = (edges - 6).clip(min=0), (edges + 6).clip(max=len(frames) - 1)

@@ -43,7 +43,9 @@ def _probe(proposal: Proposal, pose: PoseModel) -> float | None:
     for _ in range(3):
         poses = pose(cut_crops(proposal, frames, centres, px_per_m))
         present = poses.phase[:, Phase.BOARD : Phase.ENTRY].sum(1)
-        if present.mean() < LEAST_PRESENCE:
+        # At some speed or other, anyone who walks or hops follows a parabola.
+        seen = present if arc.slowdown == 1 else poses.phase[:, Phase.FLIGHT]
+        if seen.mean() < LEAST_PRESENCE:
             return None
         zoom = np.average(poses.zoom, weights=present)
         px_per_m *= float(np.exp(zoom))
@@ -70,13 +72,13 @@ def track_diver(proposal: Proposal, pose: PoseModel) -> tuple[Proposal, Track] |
     px_per_m = _probe(proposal, pose)
     if px_per_m is None:
         return None
-    if proposal.arc.slowdown < 1 and px_per_m > 2 * proposal.arc.px_per_m:
-        return None  # a hop, which only looked like a whole dive at double speed
     track = _track(proposal, pose, px_per_m)
     for _ in range(PASSES - 1):
         arc = _corrected(proposal, track, pose)
         if arc is None:
             break
+        if proposal.arc.slowdown < 1 <= arc.slowdown:
+            return None  # the finder weighs the same flight in real time too
         proposal = proposal.about(arc)
         track = _track(proposal, pose, track.px_per_m)
     flight = _flight(track.poses)

@@ -19,10 +19,14 @@ BRIEFEST_SHARE = 0.25  # of the frames; a jolt of the camera is over sooner than
 def coarse_picture(frame: RegisteredFrame, water: np.ndarray, px_per_m: float) -> np.ndarray:
     """(H, W, 3) a coarse picture about the entry, with NaN beyond the frame."""
     corner = water + px_per_m * np.array([ACROSS_M[0], DOWN_M[0]])
-    matrix = np.c_[np.linalg.inv(frame.to_scene[:, :2]) * CELL_M * px_per_m, frame.place_of(corner)]
+    to_frame = np.asarray(cv2.invertAffineTransform(frame.to_scene), float)
+    step_px = CELL_M * px_per_m
+    matrix = to_frame @ ((step_px, 0, corner[0]), (0, step_px, corner[1]), (0, 0, 1))
     size = (len(ACROSS_M), len(DOWN_M))
     cells = cv2.warpAffine(frame.pixels, matrix, size, flags=cv2.WARP_INVERSE_MAP)
-    return np.where(cells.any(2, keepdims=True), cells, np.float32("nan"))
+    picture = cells.astype(np.float32)
+    picture[cv2.cvtColor(cells, cv2.COLOR_RGB2GRAY) == 0] = np.nan
+    return picture
 
 
 def passers_by(frames: Sequence[RegisteredFrame], water: np.ndarray, px_per_m: float) -> np.ndarray:

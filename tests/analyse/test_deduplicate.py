@@ -33,3 +33,8 @@ def test_a_flight_cut_off_is_reported_only_at_the_end():
     cut_off = dive(None, refusal=Refusal.ENDS_IN_AIR)
     assert kept([cut_off], [dive(20)]) == [(20, None)]
     assert kept([dive(5)], [cut_off], []) == [(5, None), (None, Refusal.ENDS_IN_AIR)]
+
+
+def test_a_diver_who_follows_another_into_the_same_place_is_kept():
+    assert len(kept([dive(5), dive(5.3, 110)])) == 2
+    assert len(kept([dive(5), dive(5.3, 110, flight_s=1.5)])) == 1
