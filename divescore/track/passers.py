@@ -29,6 +29,12 @@ def coarse_picture(frame: RegisteredFrame, water: np.ndarray, px_per_m: float) -
     return picture
 
 
+def usual(pictures: np.ndarray) -> np.ndarray:
+    """The lower median of a stack, leaving out NaNs, and far quicker than `np.nanmedian`."""
+    middle = (np.isfinite(pictures).sum(0, keepdims=True) - 1).clip(min=0) // 2
+    return np.take_along_axis(np.sort(pictures, 0), middle, 0)[0]  # NaNs are sorted last
+
+
 def passers_by(frames: Sequence[RegisteredFrame], water: np.ndarray, px_per_m: float) -> np.ndarray:
     """(T, X) whether someone stands at each of `ACROSS_M`, in frames evenly spread about contact.
 
@@ -36,9 +42,7 @@ def passers_by(frames: Sequence[RegisteredFrame], water: np.ndarray, px_per_m: f
     diver went in, and a person comes or goes sideways.
     """
     cells = np.stack([coarse_picture(frame, water, px_per_m) for frame in frames])
-    middle = np.isfinite(cells).sum(0, keepdims=True) // 2
-    usual = np.take_along_axis(np.sort(cells, 0), middle, 0)  # NaNs are sorted last
-    covered = (abs(cells - usual) > COVERED_LEVEL).any(3).view(np.uint8)
+    covered = (abs(cells - usual(cells)) > COVERED_LEVEL).any(3).view(np.uint8)
     person = np.ones(PERSON_CELLS, np.uint8)
     cores = [cv2.erode(mask, person, borderValue=(0,)).any(0) for mask in covered]
     # Widened to whole bodies, and so that a brisk walker's places join from frame to frame.

@@ -10,7 +10,7 @@ from divescore.find import Proposal, RegisteredFrame
 from divescore.network import PoseModel
 from divescore.track.body import Track
 from divescore.track.crops import cut_crops, cut_picture, nearest_frames
-from divescore.track.passers import ACROSS_M, passers_by
+from divescore.track.passers import ACROSS_M, passers_by, usual
 
 # Real seconds from contact. The plume that judges weigh most rises after a third of a second.
 MOMENTS_S = np.array([-0.07, 0, 0.07, 0.13, 0.2, 0.3, 0.4, 0.5, 0.6, 0.73, 0.87])
@@ -80,7 +80,7 @@ def follow_splash(proposal: Proposal, track: Track, entry_step: float) -> Splash
         return whiteness, bool(hidden[abs(ticks_m) < REACH_M].any())
 
     before = nearest_frames(proposal.frames, playback.after(entry_s, CALM_S))
-    calm = np.fmin.reduce([look(frame)[0] for frame in before])
+    calm = usual(np.stack([look(frame)[0] for frame in before]))
 
     wanted_s = playback.after(entry_s, MOMENTS_S)
     frames = nearest_frames(proposal.frames, wanted_s)
