@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from divescore.analyse.analysis import Analysis
 from divescore.analyse.refusals import Refusal
-from divescore.find.flights import IN_STEP_S
+from divescore.find.rivals import IN_STEP_S
 
 SAME_DIVE_S, SAME_PLACE_M = 0.6, 0.8  # entries this near in both are one diver
 

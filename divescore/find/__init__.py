@@ -1,7 +1,8 @@
 """Propose dives without any training: a diver is the thing that falls at g and then vanishes.
 
-`camera` registers frames, `blobs` finds what moves in them, and `shot` remembers both.
-`parabolas` fits paths to the blobs, `flights` weighs them, and `search` settles which to keep.
+`registration` and `exposure` steady the frames, `blobs` finds what moves in them, and `shot`
+remembers it all. `parabolas` fits paths to the blobs, `retime` follows them through slow motion,
+`flights` weighs them, and `search` settles which of the `rivals` to keep.
 """
 
 from divescore.find.proposal import Arc, Proposal, RegisteredFrame

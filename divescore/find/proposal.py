@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from divescore.find.camera import Similarity, View, register
+from divescore.find.camera import Similarity, View
 from divescore.find.exposure import relight
 from divescore.find.flights import Flight, entered, entry_s, take_off_s
 from divescore.find.playback import Playback
+from divescore.find.registration import register
 from divescore.find.shot import Shot
 from divescore.video import Frame
 

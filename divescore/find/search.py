@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from divescore.find.flights import Flight, confidence, rivals, same_body
+from divescore.find.flights import Flight, confidence
 from divescore.find.parabolas import REACH_STEPS, find_parabolas
 from divescore.find.proposal import AFTER_S, BEFORE_S, SPARE_S
 from divescore.find.retime import retime
+from divescore.find.rivals import rivals, same_body
 from divescore.find.shot import TICK_S, Shot
 
 STRIDES = (1, 2, 3, 4, 8)  # in every nth tick, slow motion looks like real time
@@ -110,7 +111,7 @@ class Search:
         return found
 
     def _new_flights(self, stride: int, final: bool) -> list[Flight]:
-        """Flights seeded in the keyframes that have their full reach on both sides by now."""
+        """Flights seeded in the keyframes that have enough after them by now."""
         shot, reach = self._shot, REACH_STEPS[-1]
         seeded = shot.index(self._seeded_s[stride])
         anchor_s = shot.keyframes[seeded].time_s

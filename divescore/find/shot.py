@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from divescore.find.blobs import BLOB, MAX_BLOBS, find_blobs
-from divescore.find.camera import Similarity, View, register
+from divescore.find.camera import Similarity, View
+from divescore.find.registration import register
 from divescore.video import Frame
 from divescore.video.picture import LIT_LEVEL
 

@@ -1,11 +1,14 @@
 """Crops that follow the diver. Training and scoring both cut them here."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from divescore.find import Proposal, RegisteredFrame
+from divescore.network import PoseModel
+from divescore.network.poses import Poses
 
 CROP_PX = 96
 CROP_PX_PER_M = 32.0  # a 3 m window, which holds a stretched diver with room to spare
@@ -76,3 +79,13 @@ def cut_crops(
 def to_scene(points_px: np.ndarray, centres: np.ndarray, px_per_m: float) -> np.ndarray:
     """(N, K, 2) places in crops, as places in the scene."""
     return centres[:, None] + (points_px - (CROP_PX - 1) / 2) * px_per_m / CROP_PX_PER_M
+
+
+def look(
+    proposal: Proposal, pose: PoseModel, times_s: np.ndarray, centres: np.ndarray, px_per_m: float
+) -> Poses:
+    """The body in the frame nearest each time, looked for about (N, 2) scene places."""
+    frames = nearest_frames(proposal.frames, times_s)
+    _, firsts, copies = np.unique([frame.time_s for frame in frames], True, True)
+    poses = pose(cut_crops(proposal, [frames[i] for i in firsts], centres[firsts], px_per_m))
+    return replace(poses, points=to_scene(poses.points, centres[firsts], px_per_m))[copies]

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from divescore.anatomy import Phase, Point
-from divescore.find import Arc, Proposal
+from divescore.find import Proposal
 from divescore.find.flights import SINKING_S
 from divescore.network import PoseModel
 from divescore.network.poses import Poses, circular_mean
 from divescore.track.body import Track
-from divescore.track.clock import timed, timed_splash
-from divescore.track.crops import cut_crops, nearest_frames, to_scene
+from divescore.track.clock import timed_splash
+from divescore.track.correct import ON_ARC_M, corrected, flight_of
+from divescore.track.crops import cut_crops, look, nearest_frames
 from divescore.track.spin import STEP_S
 
 PROBES = 4  # crops that check for a diver and set the zoom
@@ -19,8 +20,6 @@ LEAST_PRESENCE = 0.3  # below this the arc is spray, a ball or glare, and not wo
 ZOOM_TOLERANCE = 0.25  # the body branch reads a body this far off its size well
 LEAD_STEPS, TAIL_STEPS = 6, 4  # beyond the arc's ends: the press, and the body going in
 EARLIER_ROUNDS, LATER_ROUNDS = 4, 8  # when the board or the water has still not been seen
-ON_ARC_M = 0.4  # further from the parabola than this, the diver is standing or swimming
-OFF_ARC_M = 0.9  # this far from the middle of its crop, a body is partly out of it
 PASSES = 3  # over a flight, when each finds that the one before had the wrong speed or path
 HOLD_STEPS = 3  # the crop stops short of either end, where the diver is off the parabola
 HELD_DEG = 110.0  # of hip flexion: a closed tuck or pike does not twist, and turns steadily
@@ -74,14 +73,14 @@ def track_diver(proposal: Proposal, pose: PoseModel) -> tuple[Proposal, Track] |
         return None
     track = _track(proposal, pose, px_per_m)
     for _ in range(PASSES - 1):
-        arc = _corrected(proposal, track, pose)
+        arc = corrected(proposal, track, pose)
         if arc is None:
             break
         if proposal.arc.slowdown < 1 <= arc.slowdown:
             return None  # the finder weighs the same flight in real time too
         proposal = proposal.about(arc)
         track = _track(proposal, pose, track.px_per_m)
-    flight = _flight(track.poses)
+    flight = flight_of(track.poses)
     last = max(flight.stop - 1, 0)
     # Slow motion may end so near the water that the flight does not show it.
     from_s = track.time_s(last - TAIL_STEPS * (proposal.arc.slowdown > 1))
@@ -89,71 +88,6 @@ def track_diver(proposal: Proposal, pose: PoseModel) -> tuple[Proposal, Track] |
     if proposal.arc.section_s[1] < min(was.arc.section_s[1], track.times_s[-1]):
         track = _track(proposal, pose, track.px_per_m)
     return replace(proposal, wider=()), track
-
-
-def _flight(poses: Poses) -> slice:
-    """The likeliest stretch in the air. Two sights of the board or the water in a row end one."""
-    aground = poses.phase[:, Phase.BOARD] + poses.phase[:, Phase.ENTRY :].sum(1) > 0.5
-    stretches = np.cumsum(aground & np.roll(aground, 1))
-    aloft = poses.phase[:, Phase.FLIGHT]
-    best = np.flatnonzero((stretches == np.bincount(stretches, aloft).argmax()) & (aloft > 0.5))
-    return slice(best[0], best[-1] + 1) if len(best) else slice(0)
-
-
-def _corrected(proposal: Proposal, track: Track, pose: PoseModel) -> Arc | None:
-    """The arc that the body was seen to follow, unless the proposal's is as good."""
-    times_s, poses, arc = track.times_s[track.fresh], track.poses[track.fresh], proposal.arc
-    if len(times_s[_flight(poses)]) < 2 * PROBES:
-        return None
-    if arc.slowdown > 1:
-        times_s, poses = _survey(proposal, pose, track)
-    flight = _flight(poses)
-    times_s, poses = times_s[flight], poses[flight]
-    weights = poses.phase[:, Phase.FLIGHT] * poses.confidence[:, Point.CENTRE] + 1e-3
-    seen = timed(arc, times_s, poses.points[:, Point.CENTRE], weights, track.px_per_m)
-    seen = replace(seen, end_s=seen.end_s + SINKING_S, entered=arc.entered or _wet(track.poses))
-    late_s = [each.playback.between(times_s[0], times_s) for each in (arc, seen)]
-    moved_m, missed_m = (
-        np.hypot(*(places - seen.at(times_s)).T) / track.px_per_m
-        for places in (arc.at(times_s), poses.points[:, Point.CENTRE])
-    )
-    mistimed = np.ptp(late_s[0] - late_s[1]) > 2 * STEP_S
-    # Centres that lie on no one path have been taken from two people.
-    misplaced = moved_m.max() > OFF_ARC_M and np.percentile(missed_m, 90) < ON_ARC_M
-    return seen if (mistimed or misplaced) and seen.px_per_m > 0 else None
-
-
-def _survey(proposal: Proposal, pose: PoseModel, track: Track) -> tuple[np.ndarray, Poses]:
-    """A slow flight, with more sights of its ends: close enough together to keep up with a
-    diver for whom real time has resumed."""
-    px_per_m, steps = track.px_per_m, np.flatnonzero(track.fresh)
-    times_s, poses = track.times_s[steps], track.poses[steps]
-    off_m = np.hypot(*(poses.points[:, Point.CENTRE] - track.centre(steps)).T) / px_per_m
-    astray = (poses.phase[:, Phase.FLIGHT] < 0.5) | (off_m > ON_ARC_M / 2)
-    shown_s = np.array([frame.time_s for frame in proposal.frames])
-    shown_s = shown_s[np.unique(shown_s // (2 * STEP_S), True)[1]]
-    flight = _flight(poses)
-    gaps = times_s.searchsorted(shown_s).clip(1, len(times_s) - 1)
-    wanted = (astray[gaps] | astray[gaps - 1]) & (gaps >= flight.start) & (gaps <= flight.stop)
-    more_s = shown_s[
-        wanted & (shown_s > times_s[gaps - 1] + STEP_S) & (shown_s < times_s[gaps] - STEP_S)
-    ]
-    if len(more_s):
-        centres = [np.interp(more_s, times_s, part) for part in poses.points[:, Point.CENTRE].T]
-        more = _watch(proposal, pose, more_s, np.transpose(centres), px_per_m)
-        times_s, order = np.unique(np.r_[times_s, more_s], True)
-        poses = Poses.join([poses, more])[order]
-    return times_s, poses
-
-
-def _watch(
-    proposal: Proposal, pose: PoseModel, times_s: np.ndarray, centres: np.ndarray, px_per_m: float
-) -> Poses:
-    """The body in the frame nearest each time, looked for about (N, 2) scene places."""
-    frames = nearest_frames(proposal.frames, times_s)
-    _, firsts, copies = np.unique([frame.time_s for frame in frames], True, True)
-    poses = pose(cut_crops(proposal, [frames[i] for i in firsts], centres[firsts], px_per_m))
-    return replace(poses, points=to_scene(poses.points, centres[firsts], px_per_m))[copies]
 
 
 def _airborne(poses: Poses, believed: np.ndarray | bool = True) -> bool:
@@ -176,7 +110,7 @@ def _track(proposal: Proposal, pose: PoseModel, px_per_m: float) -> Track:
         return arc.at(time_s(steps))
 
     def watch(steps: np.ndarray, centres: np.ndarray) -> Poses:
-        return _watch(proposal, pose, time_s(steps), centres, px_per_m)
+        return look(proposal, pose, time_s(steps), centres, px_per_m)
 
     # The finder ends a slow arc at contact, and a real-time one when the body is well in.
     sunk_s = playback.after(arc.end_s - SINKING_S, SINKING_S)

@@ -34,6 +34,7 @@ class Splash:
     times_s: np.ndarray  # (N,)
     centres: np.ndarray  # (N, 2) on the diver, and then on the splash
     area_m2: np.ndarray  # (N,) of white water; NaN when it is out of the picture or hidden
+    crossed: bool = False  # whether it is a passer-by who hides it
 
 
 def _water(track: Track, entry_step: float) -> np.ndarray:
@@ -84,10 +85,10 @@ def follow_splash(proposal: Proposal, track: Track, entry_step: float) -> Splash
 
     wanted_s = playback.after(entry_s, MOMENTS_S)
     frames = nearest_frames(proposal.frames, wanted_s)
-    centres, areas = [], []
+    centres, areas, ever_hidden = [], [], False
     for moment_s, time_s, frame in zip(MOMENTS_S, wanted_s, frames, strict=True):
         now, hidden = look(frame)
-        shown = np.isfinite(now)
+        shown, ever_hidden = np.isfinite(now), ever_hidden or hidden
         level = np.median(now[shown]) if shown.any() else 0
         ground = cv2.dilate(np.fmax(calm, level), np.ones((3, 3)))
         white = np.nan_to_num((now - ground - WHITER[0]) / np.ptp(WHITER)).clip(0, 1)
@@ -104,4 +105,4 @@ def follow_splash(proposal: Proposal, track: Track, entry_step: float) -> Splash
         area_m2 = (white * np.exp(-((away / 4) ** 2))).sum() * (WINDOW_M / WINDOW_PX) ** 2
         areas.append(area_m2 if in_view and not hidden else np.nan)
     roll = np.arctan2(*frames[1].to_scene[::-1, 0])
-    return Splash(water, roll, wanted_s, np.array(centres), np.array(areas))
+    return Splash(water, roll, wanted_s, np.array(centres), np.array(areas), ever_hidden)
