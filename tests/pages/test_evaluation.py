@@ -83,13 +83,14 @@ def test_a_model_may_not_have_seen_them_or_may_not_know(evaluate, trained_on, un
 
 
 def test_a_venues_marks_are_warned_of_and_not_shown_to_the_judge(divescore, practice, tmp_path):
-    video, rows = practice[0] / "b.mp4", practice[1]
+    (folder, rows), said = practice, {"b.mp4": Said(score=5), "c.mp4": Said(not_a_dive=True)}
     with open_venue(tmp_path / "venue", write=True).writing() as tables:
-        tables.put_video(video_id(video), video, None)
-        place = tables.add_dive(video_id(video), float(rows[1]["entry_s"]))
-        tables.say(place, Said(score=5, dive="5152B"))
-    (tmp_path / "marks.csv").write_text("file,dive\nb,5152B\n")
+        for name, row in zip(said, rows[1:3], strict=True):
+            identity = video_id(folder / name)
+            tables.put_video(identity, folder / name, None)
+            tables.say(tables.add_dive(identity, float(row["entry_s"])), said[name])
+    (tmp_path / "marks.csv").write_text("file,score\nb,5\nc,7\n")
     options = ("--sheet", tmp_path / "marks.csv", "--venue", tmp_path / "venue")
-    result = divescore("evaluate", video, *options)
-    assert "venue has marks for 1 of these 1 videos" in result.stderr
-    assert {row["figure"]: row["value"] for row in result.rows}["dive_accuracy"] == "0.000"
+    result = divescore("evaluate", folder, *options)
+    assert "venue has marks for 1 of these 2 videos" in result.stderr
+    assert {row["figure"]: row["value"] for row in result.rows}["dives_not_found"] == "0"
