@@ -41,7 +41,8 @@ def timed(
         costs = np.log1p(misses / JITTER_M**2)
         costs += SCALE_COST * np.log((2 * terms[:, 2].imag / G).clip(1e-3)) ** 2
         costs += SLOW_COST * (guesses.slowdown != 1)[:, 0]
-        costs += CHANGE_COST * guesses.changes(-math.inf, math.inf)[:, 0]
+        unusual = np.log2(guesses.slowdown) % 1  # a phone's section is slowed by a power of two
+        costs += CHANGE_COST * (guesses.changes(-math.inf, math.inf) * (1 + unusual))[:, 0]
         best = int(costs.argmin())
         return costs[best], Playback(*map(float, options[best])), terms[best] * px_per_m
 
