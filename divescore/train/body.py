@@ -1,25 +1,31 @@
-"""Trains the body branch on simulated crops."""
+"""Trains the body branch: on simulated crops, and then with real ones among them."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import count
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
+from torch.utils.data import DataLoader
 
 from divescore.anatomy import Phase, Visibility
 from divescore.network.backbone import Backbone, pretrained_tensors
 from divescore.network.body import FLEXION_UNIT_DEG, BodyBranch, BodyHeads, map_cells_px
-from divescore.network.device import place
+from divescore.network.device import fast_precision, place
 from divescore.train.loop import Report, fit
+from divescore.train.real_crops import roughen
 from divescore.train.simulate.crops import CropSample, draw_crop
 from divescore.train.simulate.crowd import draw_crowd
-from divescore.train.simulate.flight import random_performance
+from divescore.train.simulate.flight import Performance, random_performance
 
-BATCH = 32
-PERFORMANCES = 3000  # each is seen from a new camera, in a new suit, every time
+BATCH, REAL_IN_BATCH = 32, 10
+PERFORMANCES = 6000  # each is seen from a new camera, in a new suit, every time
 REUSE_STEPS = 50  # drawing is slow, so each crop serves twice: once mirrored, this far apart
 POINT_SPREAD_PX = 2.6
 
@@ -49,7 +55,10 @@ def body_losses(heads: BodyHeads, samples: Sequence[CropSample]) -> dict[str, Te
         return torch.tensor(array, dtype=kind, device=heads.maps.device)
 
     def binned(logits: Tensor, angles: Tensor) -> Tensor:
-        return cross_entropy(logits, _around(angles, logits.shape[1]), reduction="none")
+        losses = cross_entropy(
+            logits, _around(angles.nan_to_num(), logits.shape[1]), reduction="none"
+        )
+        return _mean_where(losses, present & angles.isfinite())
 
     truths = [sample.truth for sample in samples]
     phase = gather([truth.phase[0] for truth in truths])
@@ -69,43 +78,81 @@ def body_losses(heads: BodyHeads, samples: Sequence[CropSample]) -> dict[str, Te
         "points": 1.5 * _mean_where(maps, visibility == Visibility.SEEN),
         "visibility": cross_entropy(heads.visibility.mT, visibility),
         "phase": cross_entropy(heads.phase, phase),
-        "torso": _mean_where(binned(heads.torso, gather([t.torso[0] for t in truths])), present),
-        "facing": _mean_where(binned(heads.facing, gather([t.facing[0] for t in truths])), present),
-        "flexion": _mean_where(bend, present),
+        "torso": binned(heads.torso, gather([t.torso[0] for t in truths])),
+        "facing": binned(heads.facing, gather([t.facing[0] for t in truths])),
+        "flexion": 1.5 * _mean_where(bend, present),
         "zoom": 3 * _mean_where(zoom, present),
         "board_side": 0.15 * _mean_where(side, phase == Phase.BOARD),
     }
 
 
+@dataclass
+class _Batches(torch.utils.data.Dataset[list[CropSample]]):
+    """The samples of each step, which depend on nothing but the seed and the step."""
+
+    performances: Sequence[Performance]
+    scenes: Sequence[np.ndarray]
+    real: Sequence[CropSample]
+    seed: tuple[int, ...]
+    _ahead: dict[int, list[CropSample]] = field(default_factory=dict)
+
+    def _drawn(self, step: int) -> list[CropSample]:
+        rng = np.random.default_rng([*self.seed, step])
+        chosen = rng.integers(len(self.performances), size=BATCH // 2)
+        return [draw_crop(self.performances[index], self.scenes, rng) for index in chosen]
+
+    def __getitem__(self, step: int) -> list[CropSample]:
+        ahead = self._ahead[step + REUSE_STEPS] = self._drawn(step + REUSE_STEPS)
+        samples = self._ahead.pop(step, None) or self._drawn(step)
+        rng = np.random.default_rng([*self.seed, step, REAL_IN_BATCH])
+        chosen = rng.integers(len(self.real), size=REAL_IN_BATCH) if self.real else ()
+        real = [roughen(self.real[index], self.scenes, rng) for index in chosen]
+        return samples + [sample.mirrored() for sample in ahead] + real
+
+
 def train_body(
     backbone: Backbone,
     scenes: Sequence[np.ndarray],
+    real: Sequence[CropSample] = (),
+    start: BodyBranch | None = None,
     *,
     steps: int,
     seed: int,
-    work: Path,
+    checkpoint: Path,
     report: Report,
 ) -> BodyBranch:
+    """Trains afresh, or goes on from `start`."""
     device = backbone.conv1.weight.device
     torch.manual_seed(seed)
-    branch = BodyBranch()
-    _start_from_backbone(branch)
+    branch = deepcopy(start) if start else BodyBranch()
+    if not start:
+        _start_from_backbone(branch)
     place(branch, device)
-    dives = np.random.default_rng(seed)
-    scenes = [*scenes, *(draw_crowd(dives) for _ in range(len(scenes) // 3))]
-    performances = [random_performance(dives) for _ in range(min(PERFORMANCES, steps * BATCH))]
+    stage = (seed, int(start is not None))
 
-    @lru_cache(maxsize=2 * REUSE_STEPS + 2)
-    def drawn(step: int) -> list[CropSample]:
-        rng = np.random.default_rng([seed, step, BATCH])
-        chosen = rng.integers(len(performances), size=BATCH // 2)
-        return [draw_crop(performances[index], scenes, rng) for index in chosen]
+    @cache
+    def batches() -> _Batches:
+        rng = np.random.default_rng(stage)
+        crowds = [draw_crowd(rng) for _ in range(len(scenes) // 3)]
+        performances = [random_performance(rng) for _ in range(min(PERFORMANCES, steps * BATCH))]
+        return _Batches(performances, [*scenes, *crowds], real, stage)
+
+    coming: Iterator[list[CropSample]] | None = None
 
     def losses(step: int, _: np.random.Generator) -> dict[str, Tensor]:
-        samples = drawn(step) + [sample.mirrored() for sample in drawn(step + REUSE_STEPS)]
+        nonlocal coming
+        if coming is None:  # another process draws while this one learns
+            cv2.setNumThreads(0)
+            coming = iter(
+                DataLoader(batches(), None, sampler=count(step), num_workers=1, collate_fn=list)
+            )
+        samples = next(coming)
         crops = torch.from_numpy(np.stack([sample.crop for sample in samples])).to(device)
-        return body_losses(branch(backbone.stem(crops), crops), samples)
+        # Unlike float16, bfloat16 has the range to train without scaling the loss.
+        with torch.autocast(device.type, torch.bfloat16, fast_precision(device) != torch.float32):
+            maps = branch.encode(backbone.stem(crops), crops)
+        return body_losses(branch.read(*(each.float() for each in maps)), samples)
 
-    checkpoint = work / "body.safetensors"
-    fit(branch, losses, steps=steps, rate=2.5e-3, seed=seed, checkpoint=checkpoint, report=report)
+    rate = 1.2e-3 if start else 2.5e-3
+    fit(branch, losses, steps=steps, rate=rate, seed=seed, checkpoint=checkpoint, report=report)
     return branch

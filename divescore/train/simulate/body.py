@@ -33,7 +33,7 @@ class Pose:
         return np.hstack([getattr(self, field.name) for field in fields(self)]).astype(float)
 
 
-_MIDLINE = ("waist", "neck", "skull", "face", "chin", "bun")
+_MIDLINE = ("waist", "neck", "skull", "face", "chin", "bun", "ponytail")
 _PAIRED = (
     *("shoulder", "chest", "blade", "side", "hip", "seat", "knee", "calf", "ankle", "toe"),
     *("elbow", "wrist", "finger", "eye"),
@@ -110,6 +110,7 @@ def place_knots(poses: np.ndarray, build: Build) -> np.ndarray:
         "face": skull + 0.032 * gaze - 0.022 * crown,
         "chin": skull + 0.06 * gaze - 0.08 * crown,
         "bun": skull - 0.1 * gaze + 0.03 * crown,
+        "ponytail": skull - 0.26 * gaze + 0.13 * crown,
     }
     for side, out, (raised, wide, elbow, turned) in (("l", -1, arms[:4]), ("r", 1, arms[4:])):
         socket = 0 * top + out * 0.075 * build.hips * z

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from divescore.anatomy import Phase, Point, Visibility
 from divescore.track.crops import CROP_PX, CROP_PX_PER_M, MOTION_GAP_S, with_motion
 from divescore.train.simulate.camera import Camera, Truth, observe
+from divescore.train.simulate.damage import degrade
 from divescore.train.simulate.flight import Performance
 from divescore.train.simulate.paint import (
     Look,
@@ -22,6 +24,8 @@ from divescore.train.simulate.paint import (
 SIZE = (CROP_PX, CROP_PX)
 MIDDLE = np.full(2, (CROP_PX - 1) / 2)
 EMPTY_SHARE = 0.07  # crops with no diver, as the finder's false arcs give
+CAMOUFLAGE_SHARE = 0.3  # decks and walls are often the colour of skin
+LONGEST_SHUTTER_S = 1 / 30  # a phone's, in a dim hall
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class CropSample:
 
 def random_camera(rng: np.random.Generator, target: np.ndarray) -> Camera:
     """A view from either side, usually near square-on, of a diver near the crop's middle."""
-    yaw_deg = rng.normal(0, 16) if rng.random() < 0.85 else rng.uniform(-60, 60)
+    yaw_deg = rng.normal(0, 20) if rng.random() < 0.85 else rng.uniform(-60, 60)
     return Camera(
         target=target,
         centre_px=MIDDLE + rng.normal(0, rng.choice([4, 4, 12]), 2),
@@ -62,10 +66,10 @@ def _moment(performance: Performance, rng: np.random.Generator) -> float:
     entry_s = performance.entry_s
     spans = [(-0.7, 0), (-0.15, 0.2), (0, entry_s)]
     spans += [(entry_s - 0.15, entry_s + 0.25), (entry_s + 0.15, entry_s + 0.7)]
-    return rng.uniform(*spans[rng.choice(5, p=(0.06, 0.11, 0.58, 0.2, 0.05))])
+    return rng.uniform(*spans[rng.choice(5, p=(0.06, 0.12, 0.56, 0.22, 0.04))])
 
 
-def _patch(scenes: Sequence[np.ndarray], rng: np.random.Generator, lowest: float) -> np.ndarray:
+def patch(scenes: Sequence[np.ndarray], rng: np.random.Generator, lowest: float) -> np.ndarray:
     """A square of a photograph, centred below the share `lowest` of its height."""
     scene = scenes[int(rng.integers(len(scenes)))]
     step = np.exp(rng.triangular(-0.9, 0.3, 0.9))
@@ -101,17 +105,17 @@ def _backdrop(
     scenes: Sequence[np.ndarray],
     rng: np.random.Generator,
 ) -> np.ndarray:
-    picture = _patch(scenes, rng, 0.08)
+    picture = patch(scenes, rng, 0.08)
     if rng.random() < 0.25:
         picture = np.ascontiguousarray(picture[..., rng.permutation(3)])
     if rng.random() < 0.3:
-        picture = cv2.addWeighted(picture, 0.6, _patch(scenes, rng, 0.08), 0.4, 0)
+        picture = cv2.addWeighted(picture, 0.6, patch(scenes, rng, 0.08), 0.4, 0)
     picture = cv2.convertScaleAbs(picture, alpha=rng.triangular(0.3, 1, 1.2))
     far_edge = camera.project(performance.water)[0][1] - rng.exponential(45) - 3
     if far_edge < CROP_PX:
         tint = np.full_like(picture, rng.uniform((10, 80, 120), (90, 180, 235)))
         share = rng.random()
-        water = cv2.addWeighted(_patch(scenes, rng, 0.65), share, tint, 1 - share, 0)
+        water = cv2.addWeighted(patch(scenes, rng, 0.65), share, tint, 1 - share, 0)
         picture[max(int(far_edge), 0) :] = water[max(int(far_edge), 0) :]
     _rails(picture, rng.poisson(0.7), rng)
     if rng.random() < 0.25:
@@ -141,33 +145,43 @@ def _moved(layer: np.ndarray, truth: Truth, other: int, share: float, travel: fl
     return cv2.warpAffine(layer, matrix, SIZE)
 
 
-def _degrade(pictures: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
-    """What lenses, sensors and codecs do, alike to each of the neighbouring frames."""
-    strip = np.vstack(pictures)
-    colour = np.eye(3) + rng.uniform(-0.25, 0.7) * (1 / 3 - np.eye(3))
-    colour *= rng.uniform(0.85, 1.15, (3, 1)) * rng.triangular(0.55, 1.05, 1.3)
-    strip = cv2.transform(strip, np.c_[colour, np.full(3, rng.triangular(-30, 0, 35))])
-    side = 8 * round(CROP_PX * rng.triangular(0.4, 1.3, 1.5) / 8)
-    strip = cv2.resize(strip, (side, 3 * side), interpolation=cv2.INTER_AREA)
-    if rng.random() < 0.3:
-        strip = cv2.GaussianBlur(strip, (0, 0), rng.uniform(0.4, 1.1))
-    grain = rng.integers(0, int(rng.integers(1, 14)), strip.shape, np.uint8)
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 96))]
-    _, encoded = cv2.imencode(".jpg", cv2.add(strip, grain)[..., ::-1], quality)
-    decoded = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))
-    return np.vsplit(cv2.resize(decoded, (CROP_PX, 3 * CROP_PX)), 3)
+def _exposed(layer: np.ndarray, around: Truth, rng: np.random.Generator) -> np.ndarray:
+    """The diver as a shutter that stays open smears them, sometimes with the last frame's ghost."""
+    travel = rng.choice([0.15, 1], p=(0.3, 0.7))  # little is left when the camera follows
+    if rng.random() < 0.75:
+        reach = rng.triangular(0, 0.4, 1) * LONGEST_SHUTTER_S / MOTION_GAP_S / 2
+        total = layer.astype(np.float32)
+        for other, share in product((1, 2), (1 / 3, 2 / 3, 1)):
+            cv2.accumulate(_moved(layer, around, other, share * reach, travel), total)
+        layer = cv2.convertScaleAbs(total, alpha=1 / 7)
+    if rng.random() < 0.12:
+        ghost, share = rng.uniform(0.15, 0.4), rng.choice([1, 1, 2]) / 30 / MOTION_GAP_S
+        layer = cv2.addWeighted(layer, 1 - ghost, _moved(layer, around, 1, share, travel), ghost, 0)
+    return layer
+
+
+def _passer_by(pictures: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    """Draws someone crossing close to the lens, in place. Returns the first picture's mask."""
+    colour = rng.uniform(20, 245) + rng.normal(0, 12, 3)
+    width, stride = rng.uniform(14, 45), rng.normal(0, 20)
+    left, top = rng.uniform(-width, CROP_PX), max(int(rng.uniform(-60, 60)), 0)
+    mask = np.zeros(SIZE, np.uint8)
+    for picture, shift in zip((mask, *pictures), (0, 0, -stride, stride), strict=True):
+        corners = (int(left + shift), top), (int(left + shift + width), CROP_PX)
+        cv2.rectangle(picture, *corners, colour.clip(1).tolist(), -1)
+    return mask
 
 
 def _cut_edges(pictures: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    """Blacks out what lies beyond the frame, in place. Returns the first picture's mask of it."""
+    """Blanks what lies beyond the frame, in place. Returns the first picture's mask of it."""
     depths = rng.triangular(0, 0, (50, 50, 35, 35)) * (rng.random(4) < (0.3, 0.3, 0.08, 0.08))
     pan = rng.uniform(0, 40) * (rng.random() < 0.3)  # a camera that follows the fall
-    masks = []
+    masks, border = [], int(rng.integers(200)) * (rng.random() < 0.15)
     for picture, shift in zip(pictures, (0, -pan, pan), strict=True):
         top, bottom, left, right = (depths + (shift, -shift, 0, 0)).clip(0).astype(int)
         beyond = np.ones(SIZE, bool)
         beyond[top : CROP_PX - bottom, left : CROP_PX - right] = False
-        picture[beyond] = 0
+        picture[beyond] = border
         masks.append(beyond)
     return masks[0]
 
@@ -189,9 +203,11 @@ def draw_crop(
     around, truth = observe(performance, camera, times_s), observe(performance, camera, times_s[:1])
     backdrop = _backdrop(performance, time_s, camera, scenes, rng)
 
-    layer = paint_diver(
-        performance, time_s, Look.random(rng), camera, SIZE, rng.uniform(-0.3, 0.4) ** 2 * 2
-    )
+    look, light = Look.random(rng), rng.triangular(0.45, 1, 1.1)
+    if rng.random() < CAMOUFLAGE_SHARE:
+        towards = 0.8 * light * look.skin - cv2.mean(backdrop)[:3]
+        backdrop = cv2.add(backdrop, (*(rng.uniform(0.5, 1) * towards), 0))
+    layer = paint_diver(performance, time_s, look, camera, SIZE, rng.uniform(-0.3, 0.4) ** 2 * 2)
     if pair:
         beside = replace(
             camera, target=camera.target + (0, 0, rng.choice([-1, 1]) * rng.uniform(1.5, 3))
@@ -200,13 +216,10 @@ def draw_crop(
             performance, time_s + rng.normal(0, 0.03), Look.random(rng), beside, SIZE, 0
         )
         layer = np.where(layer[..., 3:] > partner[..., 3:], layer, partner)
-    layer = cv2.multiply(layer, (*[rng.triangular(0.45, 1, 1.1)] * 3, 1.0))
+    layer = cv2.multiply(layer, (light, light, light, 1.0))
     if rng.random() < EMPTY_SHARE and truth.phase[0] <= Phase.FLIGHT:
         layer, truth = 0 * layer, replace(truth, phase=np.array([Phase.NO_DIVER]))
-    if rng.random() < 0.6:
-        shutter, travel = rng.uniform(0.01, 0.08), rng.choice([0.15, 1])
-        early, late = (_moved(layer, around, other, shutter, travel) for other in (1, 2))
-        layer = cv2.addWeighted(layer, 0.34, cv2.addWeighted(early, 0.5, late, 0.5, 0), 0.66, 0)
+    layer = _exposed(layer, around, rng)
 
     pictures = [overlay(backdrop, layer)]
     drift = rng.exponential(0.5)
@@ -227,7 +240,9 @@ def draw_crop(
         seed = rng.integers(2**31)
         masks = [_rails(picture, 2, np.random.default_rng(seed)) for picture in pictures]
         hidden = masks[0][y.clip(0, CROP_PX - 1), x.clip(0, CROP_PX - 1)] > 0
-    pictures = _degrade(pictures, rng)
+    if rng.random() < 0.05:
+        hidden |= _passer_by(pictures, rng)[y.clip(0, CROP_PX - 1), x.clip(0, CROP_PX - 1)] > 0
+    pictures = degrade(pictures, rng)
     outside |= _cut_edges(pictures, rng)[y.clip(0, CROP_PX - 1), x.clip(0, CROP_PX - 1)]
     if rng.random() < 0.05:  # frozen or unregistered neighbours say nothing of motion
         pictures[1] = pictures[0]

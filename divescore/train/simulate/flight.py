@@ -155,8 +155,8 @@ def perform(
 
     away = 1 if dive.direction <= 2 else -1
     upright = np.pi * dive.armstand
-    lean = np.radians(rng.uniform(15, 60) if dive.armstand else rng.uniform(2, 14))
-    lean *= 0.4 if away < 0 else 1
+    lean = np.radians(rng.uniform(15, 60) if dive.armstand else rng.uniform(2, 8))
+    lean = lean * (0.4 if away < 0 else 1) + np.radians(faults.lean_deg)
     standing = np.radians(poses[:, 0] - poses[:, 1] / 2) * facing * (0.25 if dive.armstand else 0.8)
     standing += upright + lean * ease(1 + times_s / 0.5)
     last = upright + away * (np.pi * dive.half_somersaults + np.radians(faults.entry_deg))
@@ -169,7 +169,7 @@ def perform(
     place, dip_m = _stance(dive, height_m <= HIGHEST_SPRINGBOARD_M, times_s)
     support = knots[:, KNOTS["finger_l" if dive.armstand else "toe_l"], :2]
     centre = place - support + (0, height_m)
-    out_m = (1.15 + 0.05 * height_m) * (1 - 0.55 * faults.close)
+    out_m = (1.15 + 0.05 * height_m) * (1 - 0.55 * faults.close) + 0.04 * faults.lean_deg
     outward = max(out_m - centre[takeoff, 0], 0.2) / flight_s
     airborne = np.clip(times_s, 0, flight_s)
     sinking = WATER_BRAKE_S * (1 - np.exp(-np.maximum(times_s - flight_s, 0) / WATER_BRAKE_S))

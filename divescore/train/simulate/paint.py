@@ -28,6 +28,8 @@ class Look:
     light: np.ndarray  # (2,) where highlights lie, as a share of a limb's radius
     shadow: float  # brightness of a limb's dark edge
     long_shorts: bool = False
+    covered_back: bool = False  # of a one-piece suit
+    ponytail: bool = False
 
     @staticmethod
     def random(rng: np.random.Generator, tone: float | None = None) -> "Look":
@@ -42,6 +44,8 @@ class Look:
             light=rng.normal((0, -0.25), 0.2).clip(-0.45, 0.45),
             shadow=rng.uniform(0.45, 0.9),
             long_shorts=bool(rng.random() < 0.1),
+            covered_back=bool(rng.random() < 0.5),
+            ponytail=bool(rng.random() < 0.5),
         )
 
 
@@ -68,6 +72,7 @@ _TRUNK = (
 _HEAD = (
     ("skull", "skull", 0.098, 0.098, "hair"),
     ("bun", "bun", 0.045, 0.045, "bun"),
+    ("bun", "ponytail", 0.04, 0.025, "ponytail"),
     ("face", "chin", 0.072, 0.04, "face"),
     ("eye", "eye", 0.012, 0.012, "hair"),
 )
@@ -97,6 +102,8 @@ def _colours(look: Look, build: Build) -> np.ndarray:
         "suit": look.suit,
         "hair": look.hair,
         "bun": look.hair,
+        "ponytail": look.hair,
+        "back": look.suit if build.woman and look.covered_back else look.skin,
         "front": look.suit if build.woman else look.skin,
         "thigh": look.suit if look.long_shorts else look.skin,
     }
@@ -124,6 +131,7 @@ def paint_body(
     colours = _colours(look, build).tolist()
     nearness = (knots @ camera.axes[2])[_ENDS].mean(1) + _NEARER_M
     drawn = (_COVER != "bun") | build.woman
+    drawn &= (_COVER != "ponytail") | (build.woman and look.ponytail)
 
     canvas = np.zeros((size[1] * SUPERSAMPLE, size[0] * SUPERSAMPLE, 4), np.uint8)
     order = np.argsort(nearness)

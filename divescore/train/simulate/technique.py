@@ -29,19 +29,26 @@ class Faults:
     entry_deg: float = 0.0  # past vertical as the hips go in; negative is short
     low: float = 0.0  # 0-1, from the best height to the least
     close: float = 0.0  # 0-1, from a good distance to brushing the board; negative is far out
-    loose: float = 0.0  # 0-1, an open shape and a late come-out
+    loose: float = 0.0  # 0-1, an open shape
     knees_deg: float = 0.0  # bend where the legs should be straight
+    lean_deg: float = 0.0  # out over the water at take-off, which throws the dive outwards
+    late: float = 0.0  # 0-1, a late come-out that leaves the hips bent at the water
+    feet: float = 0.0  # 0-1, flat feet and legs apart
 
     @staticmethod
     def random(rng: np.random.Generator) -> "Faults":
         """A diver of any standard, whose faults tend to come together."""
         rough = rng.uniform(0.1, 1)
+        entry_deg = rng.standard_t(4) * (4 + 16 * rough)
         return Faults(
-            entry_deg=float(np.clip(rng.standard_t(4) * (4 + 16 * rough), -75, 75)),
+            entry_deg=float(np.clip(entry_deg * rng.choice([1, 4], p=(0.93, 0.07)), -85, 85)),
             low=float(np.clip(rng.normal(0.7 * rough, 0.2), 0, 1)),
             close=float(np.clip(rng.normal(-0.2 * rough, 0.5), -1.5, 1)),
             loose=float(np.clip(rng.normal(0.6 * rough, 0.25), 0, 1)),
             knees_deg=float(min(rng.exponential(14 * rough), 50)),
+            lean_deg=float(np.clip(rng.normal(7 * rough, 7), -6, 28)),
+            late=float(np.clip(rng.normal(0.6 * rough, 0.3), 0, 1)),
+            feet=float(np.clip(rng.normal(0.5 * rough, 0.3), 0, 1)),
         )
 
 
@@ -69,8 +76,8 @@ def _position(dive: Dive, faults: Faults, rng: np.random.Generator) -> Pose:
         arch = rng.uniform(0, 25) if dive.spins_forward else rng.uniform(10, 60)
         arms = _pick(rng, WIDE, WIDE, DOWN, ON_THIGHS)
         return _pose(arms, -arch, faults.knees_deg, curl=-0.5 * arch, nod=-0.5 * arch)
-    arms = _pick(rng, ROUND_LEGS, TO_TOES, WIDE) if simple else ROUND_LEGS
-    depth = (rng.uniform(85, 140) if dive.position == "D" else 162) - 55 * faults.loose
+    arms = _pick(rng, TO_TOES, WIDE, WIDE, *[ROUND_LEGS] * (2 if simple else 12))
+    depth = (rng.uniform(85, 140) if dive.position == "D" else 162) - 60 * faults.loose
     return _pose(
         WIDE if dive.position == "D" else arms,
         hip=depth,
@@ -90,7 +97,8 @@ def _start(dive: Dive, rng: np.random.Generator) -> Keys:
         return [(-0.5, still), (0, _pose(OVERHEAD, rng.uniform(-25, 40), nod=-20))]
     effort = min(dive.half_somersaults / 6, 1)
     if dive.spins_forward:
-        leave = _pose(REACHING if effort > 0.4 else OVERHEAD, 10 + 55 * effort, 3, curl=25 * effort)
+        thrown = rng.uniform(0, 20) + rng.uniform(35, 65) * effort
+        leave = _pose(REACHING if effort > 0.4 else OVERHEAD, thrown, 3, curl=25 * effort)
     else:
         leave = _pose(OVERHEAD, -8 - 22 * effort, rng.uniform(0, 35) * effort, curl=-20 * effort)
     crouch = rng.uniform(55, 95)
@@ -152,19 +160,21 @@ def _finish(
 ) -> Keys:
     """From the last held shape, left at fraction `left_at`, to the line that enters the water."""
     forwards = dive.spins_forward != bool(dive.half_twists % 2)
-    unfinished = faults.loose * rng.uniform(0, 45) + max(-faults.entry_deg - 15, 0) * 0.6
+    unfinished = faults.loose * rng.uniform(0, 20) + max(-faults.entry_deg - 15, 0) * 0.6
     bend = unfinished if forwards or not dive.head_first else -rng.uniform(5, 25 + unfinished / 2)
+    still_in = faults.late**2 * rng.uniform(0.45, 0.8)  # the share of the shape that is left
+    bend += still_in * max(last.hip - bend, 0)
     arms = OVERHEAD if dive.head_first else DOWN
-    apart = rng.exponential(1 + 4 * faults.loose)
-    knee = faults.knees_deg + (0 if dive.head_first else unfinished)
+    apart = rng.exponential(1 + 8 * faults.feet)
+    knee = faults.knees_deg + (0 if dive.head_first else unfinished) + still_in**2 * last.knee
     line = _pose(arms, bend, knee, curl=0.3 * bend, feet_apart=apart)
     opening = _pose(
         _pick(rng, WIDE, REACHING, AT_CHEST) if forwards else _pick(rng, ON_THIGHS, WIDE, AT_CHEST),
-        hip=last.hip * (rng.uniform(0.45, 0.8) if forwards else rng.uniform(0.05, 0.45)),
-        knee=faults.knees_deg + last.knee * rng.uniform(0, 0.3),
+        hip=bend + (last.hip - bend) * rng.uniform(*((0.4, 0.8) if forwards else (0.1, 0.5))),
+        knee=faults.knees_deg + last.knee * (rng.uniform(0, 0.3) + 0.7 * still_in),
         curl=last.curl / 2,
     )
-    lined_up = rng.uniform(0.95, 0.99) + 0.05 * faults.loose
+    lined_up = rng.uniform(0.95, 0.99) + 0.04 * faults.late
     under = replace(line, hip=0.3 * bend, curl=0)
     return [(left_at + 0.45 * (lined_up - left_at), opening), (lined_up, line), (1.15, under)]
 
@@ -174,7 +184,7 @@ def choreograph(
 ) -> tuple[np.ndarray, np.ndarray]:
     """(T, 15) pose vectors and (T,) radians twisted, at `times_s` from take-off."""
     twist = _twist_window(dive, rng)
-    out = 1 - (rng.uniform(0.26, 0.42) - 0.1 * faults.loose) / max(flight_s, 1.0)
+    out = 1 - (rng.uniform(0.26, 0.46) - 0.12 * faults.late) / max(flight_s, 1.0)
     start = _start(dive, rng)
     flight = _shapes(dive, faults, twist, out, rng)
     flight += _finish(dive, faults, *flight[-1], rng)
@@ -182,6 +192,7 @@ def choreograph(
     key_times = np.maximum.accumulate([time for time, _ in keys]) + 1e-3 * np.arange(len(keys))
     vectors = np.array([pose.vector() for _, pose in keys])
     vectors[:, 2:5] += rng.normal(0, 5, vectors[:, 2:5].shape)
+    vectors[len(start) :, 2] += 65 * faults.feet
     vectors[:, 7:] += rng.normal(0, 5 + 7 * faults.loose, vectors[:, 7:].shape)
 
     place = np.interp(times_s, key_times, np.arange(len(keys)))
