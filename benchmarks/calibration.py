@@ -21,7 +21,7 @@ from divescore import Judge
 from divescore.rules import dd, listed_dives, parse_dive
 from divescore.scoring.award.learned import VenueAward, most_telling
 from divescore.scoring.recognise import recognise
-from divescore.train.recipe import read_scenes
+from divescore.train.scenes import read_scenes
 from divescore.train.simulate.body import Build
 from divescore.train.simulate.flight import perform
 from divescore.train.simulate.paint import Look

@@ -5,6 +5,7 @@ python benchmarks/pools.py DATA_FOLDER [--model FILE]
 
 import argparse
 import csv
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -12,17 +13,32 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from divescore import Judge
-from divescore.venue.calibrate import cross_validate
-from divescore.venue.store import Marked
+from divescore.scoring.award.learned import VenueAward
+from divescore.scoring.comment.coach import compare
 from divescore.video import list_videos
 
 FOUND_WITHIN_S = 0.25
+# The scorer's words for each fault, and for its opposite, by the phase that they are said of.
+NOTED = {
+    "take-off": {"low": ("low", "high"), "lean": ("forward|lean", "$^")},
+    "flight": {"loose": ("open", "tight"), "knees": ("bent", "$^")},
+    "entry": {
+        "over": ("over", "short|good"),
+        "short": ("short", "over|good"),
+        "late": ("open|bent", "$^"),
+        "splash": ("(?<!little )sp?lash", "little sp?lash"),
+    },
+}
 
 
-def complete_dives(judge, folder):
+def complete_labels(data):
+    with (data / "other_pools/labels.csv").open(encoding="utf-8") as sheet:
+        return [label for label in csv.DictReader(sheet) if label["complete"] == "1"]
+
+
+def complete_dives(judge, data):
     """Each complete dive's label, with what was found at its entry or None."""
-    with (folder / "labels.csv").open(encoding="utf-8") as sheet:
-        labels = [label for label in csv.DictReader(sheet) if label["complete"] == "1"]
+    folder, labels = data / "other_pools", complete_labels(data)
     found = list(judge.examine(list_videos(folder / label["file"] for label in labels)))
 
     def matches(each, label):
@@ -53,9 +69,44 @@ def phone_awards(dives):
         f" rank correlation {spearmanr(score, given)[0]:.2f},"
         f" range holds {np.sum((low <= given) & (given <= high))}, width {np.mean(high - low):.2f}"
     )
-    marks = [Marked(f.row.file, "", f.row.entry_s, score) for score, f in scored]
-    check = cross_validate(marks, [f.assessment for _, f in scored])
-    print(f"phone, calibrated leaving one out: mean error {check.error(check.after):.2f}")
+    pools = np.array([label["venue"] for label, f in dives if f and f.row.score is not None])
+    assessed, levelled, calibrated = [f.assessment for _, f in scored], [], []
+    for index, pool in enumerate(pools):
+        # The severity that gives the other pools' dives their mean award, as a factor on ours.
+        factor = np.log(given[pools != pool] / 10).mean() / np.log(score[pools != pool] / 10).mean()
+        levelled.append(10 * (score[index] / 10) ** factor)
+        venue = VenueAward.fit(assessed[:index] + assessed[index + 1 :], np.delete(given, index))
+        calibrated.append(venue.awards([assessed[index]])[0].score)
+    print(
+        f"  with the level set on the other pools: error {np.abs(levelled - given).mean():.2f},"
+        f" rank correlation {spearmanr(levelled, given)[0]:.2f},"
+        f" range holds {np.sum(np.abs(levelled - given) <= (high - low) / 2)}"
+    )
+    print(f"  calibrated, leaving one out: error {np.abs(calibrated - given).mean():.2f}")
+
+
+def words(dives):
+    """The comments against the scorer's notes, and how often each thing is said."""
+    noted, named, contradictions, said = 0, 0, [], Counter()
+    scored = [(label, found) for label, found in dives if found and found.assessment]
+    for label, found in scored:
+        text = found.row.commentary.lower()
+        faults, praise = (
+            {each.fault for each in side if each.words in text}
+            for side in compare(found.assessment)
+        )
+        faults = {found.row.rotation if name == "rotation" else name for name in faults}
+        said.update([*faults, *(f"praise: {name}" for name in praise)])
+        phases = dict(re.findall(r"([\w-]+): ([^;]*)", label["scorer_notes"].lower()))
+        for phase, note in phases.items():
+            for fault, (for_it, against) in NOTED[phase].items():
+                blamed = bool(re.search(for_it, note))
+                noted, named = noted + blamed, named + (blamed and fault in faults)
+                praised = ("rotation" if fault in ("short", "over") else fault) in praise
+                if (blamed and praised) or (re.search(against, note) and fault in faults):
+                    contradictions.append((label["file"], fault))
+    print(f"noted faults named: {named} of {noted}; contradictions: {contradictions}")
+    print(f"said in {len(scored)} comments:", dict(said.most_common()))
 
 
 def main():
@@ -64,7 +115,7 @@ def main():
     parser.add_argument("--model")
     arguments = parser.parse_args()
     judge = Judge.load(arguments.model)
-    dives = complete_dives(judge, arguments.data / "other_pools")
+    dives = complete_dives(judge, arguments.data)
     missed = [label["file"] for label, found in dives if not found]
     print(f"found within {FOUND_WITHIN_S} s: {len(dives) - len(missed)} of {len(dives)}; {missed}")
     print("status:", dict(Counter(str(found.row.status) for _, found in dives if found)))
@@ -74,6 +125,7 @@ def main():
     naming("  other than 103B", [pair for pair in sure if pair[0]["dive"] != "103B"], "dive")
     naming("height", real_time, "height_m")
     phone_awards([(label, found) for label, found in dives if label["score"]])
+    words(dives)
     print("no dive:", dict(Counter(str(r.status) for r in judge.score(arguments.data / "no_dive"))))
 
 

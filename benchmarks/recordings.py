@@ -15,7 +15,7 @@ import numpy as np
 from timing import score
 
 from divescore.rules import listed_dives
-from divescore.train.recipe import read_scenes
+from divescore.train.scenes import read_scenes
 from divescore.train.simulate.body import Build
 from divescore.train.simulate.flight import perform
 from divescore.train.simulate.paint import Look

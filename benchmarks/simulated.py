@@ -13,7 +13,7 @@ import numpy as np
 from divescore import Judge
 from divescore.anatomy import Point
 from divescore.rules import parse_dive
-from divescore.train.recipe import read_scenes
+from divescore.train.scenes import read_scenes
 from divescore.train.simulate.body import Build
 from divescore.train.simulate.flight import perform, random_performance
 from divescore.train.simulate.paint import Look
@@ -28,6 +28,8 @@ GROWING = {
     "low": [{"low": amount} for amount in (0, 0.5, 1)],
     "close": [{"close": amount} for amount in (0, 0.6, 1)],
     "loose": [{"loose": amount} for amount in (0, 0.5, 1)],
+    "leaning": [{"lean_deg": amount} for amount in (0, 12, 24)],
+    "late": [{"late": amount} for amount in (0, 0.7, 1)],
     "bent knees": [{"knees_deg": amount} for amount in (0, 25, 50)],
 }
 
@@ -51,7 +53,7 @@ def scored(judge, paths):
 def true_measurements(performance):
     centre = performance.keypoints(np.arange(0, performance.entry_s, 0.01))[:, Point.CENTRE]
     return {
-        "entry_angle_deg": performance.entry_angle_deg,
+        **vars(performance.form),
         "flight_s": performance.entry_s,
         "rise_m": centre[:, 1].max() - centre[0, 1],
         "distance_m": performance.water[0],
@@ -76,7 +78,7 @@ def whole_table(judge, scenes, scratch, count, seed):
         both = np.array(
             [(true_measurements(t)[column], getattr(r, column)) for t, r in pairs], float
         )
-        errors = np.diff(both[np.isfinite(both[:, 1])])
+        errors = np.diff(both[np.isfinite(both).all(1)])
         print(
             f"{column}: given {len(errors)}, mean error {np.abs(errors).mean():.2f},"
             f" median {np.median(np.abs(errors)):.2f}, bias {np.median(errors):.2f}"
@@ -115,7 +117,7 @@ def growing_faults(judge, scenes, scratch):
         print(f"{fault}: mean award {np.nanmean(table, 1).round(1)} as it grows")
 
 
-def bias(judge, scenes, scratch):
+def bias(judge, scenes, scratch, count):
     changes = {
         "plain": {},
         "darkest skin": {"skin": Look.random(np.random.default_rng(0), tone=1).skin},
@@ -124,7 +126,9 @@ def bias(judge, scenes, scratch):
         "direction": {"mirrored": True},
     }
     table = {
-        name: awards(judge, [practice_dive(scratch, scenes, i, name, **change) for i in range(12)])
+        name: awards(
+            judge, [practice_dive(scratch, scenes, i, name, **change) for i in range(count)]
+        )
         for name, change in changes.items()
     }
     for name in list(changes)[1:]:
@@ -147,7 +151,7 @@ def main():
     judge, scenes = Judge.load(arguments.model), read_scenes(arguments.data / "pool_scenes")[1]
     whole_table(judge, scenes, arguments.scratch, arguments.dives, arguments.seed)
     growing_faults(judge, scenes, arguments.scratch)
-    bias(judge, scenes, arguments.scratch)
+    bias(judge, scenes, arguments.scratch, arguments.dives // 2)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """The terms in which the simulator, the network and the measurements describe a diver."""
 
+from dataclasses import dataclass
 from enum import IntEnum
+from math import nan
 
 import numpy as np
 
@@ -38,6 +40,19 @@ class Phase(IntEnum):
     FLIGHT = 2
     ENTRY = 3
     SPLASH = 4
+
+
+@dataclass(frozen=True)
+class Form:
+    """How the body was held in each phase of a dive. NaN where it does not apply."""
+
+    takeoff_lean_deg: float = nan  # from the feet to the centre of mass; positive is outwards
+    launch_deg: float = nan  # how far from upright the centre of mass leaves the board
+    tightest_deg: float = nan  # hip flexion in the tuck or pike
+    knees_deg: float = nan  # through the flight; for a tuck, at contact
+    come_out_s: float = nan  # how long before contact the hips open past a right angle
+    hips_at_entry_deg: float = nan  # flexion at first contact
+    entry_angle_deg: float = nan  # of the half that goes in last, at the hips' entry; over is +
 
 
 # The body as a tree of parts, with each part's length on a diver 1.70 m tall.

@@ -32,6 +32,8 @@ class Geometry:
     splash: Splash
     aspect: float  # the picture's horizontal scale over its vertical one
     slowdown: float  # seconds of video to a real second
+    steady: bool  # whether that held throughout the flight
+    joined_late: bool  # the film cuts to this view just after the take-off
     frame_size: np.ndarray  # (2,) width and height of the frames that were analysed
     frame_times_s: np.ndarray  # (F,) from before the take-off until the splash has fallen
     to_scene: np.ndarray  # (F, 2, 3) the similarity from each frame's pixels to the scene's
@@ -49,3 +51,4 @@ class Analysis:
     refusal: Refusal | None = None
     evidence: Evidence | None = None
     geometry: Geometry | None = None
+    signs: np.ndarray | None = None  # what the verifier weighed

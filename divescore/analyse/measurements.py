@@ -1,31 +1,31 @@
 """What a judge watches, in physical units. NaN means that it was not seen."""
 
 from dataclasses import dataclass
+from math import nan
 
 import numpy as np
 
-from divescore.anatomy import fall_m
+from divescore.anatomy import Form, fall_m
+
+MOST_HIDDEN_SHARE = 0.1  # a longer gap can hide the shape, or half a somersault
 
 
 @dataclass(frozen=True)
-class Measurements:
-    entry_angle_deg: float  # of the legs as the thighs go in; positive is past vertical
-    entry_bend_deg: float  # at the hips, at contact
-    knees_deg: float  # on the way into the water
-    tightest_deg: float  # hip flexion while the position is held
-    splash_m2: float
-    distance_m: float  # from the feet at take-off out to the entry
-    up_s: float  # from take-off to the top of the flight
-    down_s: float  # from there to the water
-    # From 0, where the measurement is about to become NaN, to 1, where it was plainly seen.
-    angle_confidence: float = 1.0
-    contact_confidence: float = 1.0
-    shape_confidence: float = 1.0
-    rise_confidence: float = 1.0
+class Measurements(Form):
+    splash_m2: float = nan  # of white water
+    distance_m: float = nan  # from the feet at take-off out to the entry
+    up_s: float = nan  # from take-off to the top of the flight
+    down_s: float = nan  # from there to the water
+    hidden_share: float = 0.0  # of the flight, in which the body could not be seen
+    sd: Form = Form()  # the standard deviation of each part of the form
 
     @property
     def flight_s(self) -> float:
         return self.up_s + self.down_s
+
+    @property
+    def partly_hidden(self) -> bool:
+        return self.hidden_share > MOST_HIDDEN_SHARE
 
     def rise_m(self, height_m: float | None) -> float:
         """How far the centre climbed. The fall tells it too, once the board's height is known."""

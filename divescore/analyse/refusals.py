@@ -10,5 +10,6 @@ class Refusal(StrEnum):
     TOO_HEAD_ON = "the view is too head-on: film from the side of the board"
     JUMP = "a jump, which has no dive number or DD"
     LINE_UP = "a line-up, which has no dive number or DD"
+    TOO_FAR_OUT = "a leap that lands too far out to be a dive from a board"
     PAIR = "a synchronised pair, which divescore does not judge"
     FAILED = "divescore failed on this dive, which is a fault of its own: please report it"

@@ -14,6 +14,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 @options.paths
 @options.sheet(required=True)
 @click.option("--scenes", type=FOLDER, required=True, help="Photographs of pools, as backgrounds.")
+@click.option("--negatives", type=FOLDER, help="Videos without a dive, to train the verifier.")
 @click.option(
     "-o", "--output", type=options.FILE, metavar="FILE", required=True, help="The weights to write."
 )
@@ -35,6 +36,7 @@ def train(
     paths: tuple[Path, ...],
     sheet: Path,
     scenes: Path,
+    negatives: Path | None,
     output: Path,
     work: Path,
     seed: int,
@@ -52,12 +54,15 @@ def train(
     marks = options.read_marks(sheet, options.find_videos(paths))
     if not any(mark.score for its_marks in marks.values() for mark in its_marks):
         raise DivescoreError(f"{sheet} gives no score for any of these videos")
+    others = options.find_videos([negatives]) if negatives else []
 
     from rich.console import Console
     from rich.progress import Progress
 
     from divescore.network.weights import SHIPPED, read_stored
-    from divescore.train.recipe import Recipe, read_scenes
+    from divescore.train.perception import Perception
+    from divescore.train.recipe import Recipe
+    from divescore.train.scenes import read_scenes
 
     body_from = read_stored(SHIPPED, "model") if keep_body else None
     with Progress(console=Console(stderr=True)) as bar:
@@ -70,6 +75,6 @@ def train(
             bar.update(tasks[stage], completed=done, description=stage + loss)
 
         photographs = read_scenes(scenes)[0]
-        recipe = Recipe(marks, photographs, work, report, seed, effort, device, body_from)
-        recipe.write(output, folds)
+        stages = Perception(marks, photographs, work, report, seed, effort, device, body_from)
+        Recipe(stages, others).write(output, folds)
     exits.say(f"Wrote {output}. Use it with --model.")

@@ -20,4 +20,5 @@ class Model:
 
     pose: PoseModel  # (N, H, W, 4) crops to the body in each
     describe: Callable[[np.ndarray], np.ndarray]  # (N, H, W, 3) pictures to (N, 448) features
-    temporal: Callable[[np.ndarray], Reading]  # a track's (T, 28) signals to what they show
+    temporal: Callable[[np.ndarray], Reading]  # a track's signals to what they show
+    verifier: Callable[[np.ndarray], float]  # an arc's signs to the chance that it is a dive

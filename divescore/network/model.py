@@ -1,5 +1,7 @@
 """The whole network on its device, behind `Model` that any thread may call."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,8 +12,8 @@ from divescore.network.batcher import Batcher
 from divescore.network.body import BodyBranch, pair_head, read_poses
 from divescore.network.device import Feeder, fast_precision, place
 from divescore.network.poses import Poses
-from divescore.network.reading import Reading
-from divescore.network.temporal import Ensemble, Temporal, pad
+from divescore.network.temporal import Ensemble, Temporal
+from divescore.network.verifier import dive_chance
 from divescore.network.weights import Stored
 
 POOLING_SPREAD = 0.22  # of the crop: features count most at its middle, where the subject is
@@ -25,13 +27,6 @@ def export(module: nn.Module) -> dict[str, np.ndarray]:
 
 def restore(module: nn.Module, arrays: dict[str, np.ndarray]) -> None:
     module.eval().load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
-
-
-def _moment(chances: Tensor) -> float:
-    """The mean step near the likeliest one."""
-    steps = torch.arange(len(chances))
-    chances = chances * ((steps - chances.argmax()).abs() <= 3)
-    return float((chances * steps).sum() / chances.sum())
 
 
 def _pool(maps: Tensor) -> Tensor:
@@ -58,11 +53,12 @@ class Network:
         place(self._backbone, device)
         place(self._body, device)
         self._feed = Feeder(device)
+        verifier = partial(dive_chance, weights.arrays["verifier.weights"])
         # Cores do best each on its own dive; a GPU does best on everything at once.
         self.model = (
-            Model(self._pose, self._describe, self._temporal_heads)
+            Model(self._pose, self._describe, self._temporal.read, verifier)
             if device.type == "cpu"
-            else Model(Batcher(self._pose), Batcher(self._describe), self._temporal_heads)
+            else Model(Batcher(self._pose), Batcher(self._describe), self._temporal.read, verifier)
         )
 
     def _quickly(self) -> torch.autocast:
@@ -90,16 +86,3 @@ class Network:
             return torch.cat([_pool(each.float()) for each in maps], 1)
 
         return torch.cat(self._feed(run, pictures)).cpu().numpy()
-
-    @torch.inference_mode()
-    def _temporal_heads(self, signals: np.ndarray) -> Reading:
-        takeoff, entry, kind, table, embedding = (
-            chances[0] for chances in self._temporal(*pad([signals]))
-        )
-        return Reading(
-            _moment(takeoff),
-            _moment(entry),
-            kind.numpy(),
-            table.double().numpy(),
-            embedding.numpy(),
-        )

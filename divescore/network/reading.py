@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from divescore.anatomy import Form
 from divescore.rules import HEIGHTS_M, listed_dives
 
 TABLE = tuple((dive, height_m) for height_m in HEIGHTS_M for dive in listed_dives(height_m))
@@ -26,3 +27,9 @@ class Reading:
     kind: np.ndarray  # (4,) by `Kind`
     table: np.ndarray  # (len(TABLE),)
     embedding: np.ndarray  # the features from which the attributes were read
+    form: Form
+    form_sd: Form
+
+    def flying(self, steps: int) -> np.ndarray:
+        """(steps,) whether each lies between the take-off and the entry."""
+        return (np.arange(steps) > self.takeoff) & (np.arange(steps) < self.entry)

@@ -1,19 +1,22 @@
-"""Convolutions over time: from a track's signals to its timing, its kind and its attributes."""
+"""Convolutions over time: from a track's signals to its timing, kind, attributes and form."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from divescore.anatomy import G
-from divescore.network.reading import TABLE, Kind
+from divescore.anatomy import Form, G
+from divescore.network.reading import TABLE, Kind, Reading
 from divescore.rules import HEIGHTS_M, Dive
 
-SIGNALS, WIDTH = 28, 64
+SIGNALS, WIDTH = 50, 80
 DILATIONS = (1, 2, 4, 8, 1)
-
+# Each part of the form is learned as so many of these units from its middle.
+FORM_MIDDLES = astuple(Form(10, 15, 130, 10, 0.2, 20, 0))
+FORM_UNITS = astuple(Form(10, 10, 20, 15, 0.1, 25, 20))
 
 SHAPES = ("A", "B", "C", "D", "flying B", "flying C")
 ATTRIBUTE_SIZES = {
@@ -33,10 +36,12 @@ def attribute_classes(dive: Dive, height_m: float) -> tuple[int, ...]:
 
 
 TABLE_CLASSES = np.array([attribute_classes(*entry) for entry in TABLE])
+# 1 for the dives that turn away from the board, whose lean is the way of their spin, and else -1.
+_AWAY = [1.0 if dive.direction <= 2 else -1.0 for dive, _ in TABLE]
 
 
 class TemporalHeads(NamedTuple):
-    """Log probabilities for N tracks."""
+    """For N tracks. Classes and moments are log probabilities."""
 
     takeoff: Tensor  # (N, T)
     entry: Tensor  # (N, T)
@@ -44,6 +49,8 @@ class TemporalHeads(NamedTuple):
     attributes: tuple[Tensor, ...]  # (N, size) each, as in ATTRIBUTE_SIZES
     table: Tensor  # (N, len(TABLE)): the attributes, held to the dives that exist
     embedding: Tensor  # (N, 192) what the attributes are read from
+    form: Tensor  # (N, 7) in `FORM_UNITS`, with the lean taken the way of the spin
+    form_scale: Tensor  # (N, 7) of the Laplace distribution of its error
 
 
 def pad(tracks: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
@@ -73,6 +80,9 @@ class Temporal(nn.Module):
             nn.Dropout(0.1),
             nn.Linear(192, len(Kind) + sum(ATTRIBUTE_SIZES.values())),
         )
+        self.form = nn.Sequential(
+            nn.Linear(5 * WIDTH + 2, 160), nn.GELU(), nn.Linear(160, 2 * len(FORM_UNITS))
+        )
         self.register_buffer("table_classes", torch.from_numpy(TABLE_CLASSES), persistent=False)
 
     def forward(self, signals: Tensor, mask: Tensor) -> TemporalHeads:
@@ -100,21 +110,55 @@ class Temporal(nn.Module):
         columns = zip(logits, self.table_classes.T, strict=True)
         table = torch.stack([head[:, classes] for head, classes in columns]).sum(0)
         attributes = tuple(head.log_softmax(1) for head in logits)
-        takeoff, entry = moments.unbind(1)
+        sinking = features @ when[:, 1:].roll(3, 2).mT  # when the legs show their line
+        form, scale = self.form(torch.cat([*summary[:3], sinking[..., 0], summary[-1]], 1)).chunk(
+            2, 1
+        )
         return TemporalHeads(
-            takeoff, entry, kind.log_softmax(1), attributes, table.log_softmax(1), embedding
+            moments[:, 0],
+            moments[:, 1],
+            kind.log_softmax(1),
+            attributes,
+            table.log_softmax(1),
+            embedding,
+            form,
+            nn.functional.softplus(scale) + 0.03,
         )
 
 
+def _moment(chances: Tensor) -> float:
+    """The mean step near the likeliest one."""
+    steps = torch.arange(len(chances))
+    chances = chances * ((steps - chances.argmax()).abs() <= 3)
+    return float((chances * steps).sum() / chances.sum())
+
+
 class Ensemble(nn.ModuleList):
-    """Networks taught differently, whose chances are averaged.
+    """Networks taught apart, whose answers are averaged.
 
     Each alone is too sure of itself on real footage. Their disagreement turns a guess into a blank.
     """
 
-    def forward(self, signals: Tensor, mask: Tensor) -> list[Tensor]:
-        """The chances of take-off, entry, kind and table; and the embeddings, joined."""
-        heads = [member(signals, mask) for member in self]
-        answers = zip(*((h.takeoff, h.entry, h.kind, h.table) for h in heads), strict=True)
-        chances = [torch.stack(each).exp().mean(0) for each in answers]
-        return [*chances, torch.cat([each.embedding for each in heads], 1)]
+    @torch.inference_mode()
+    def read(self, signals: np.ndarray) -> Reading:
+        heads = [member(*pad([signals])) for member in self]
+
+        def each(name: str) -> Tensor:
+            return torch.cat([getattr(member, name) for member in heads])
+
+        takeoff, entry, kind, table = (
+            each(name).exp().mean(0) for name in ("takeoff", "entry", "kind", "table")
+        )
+        form, units = each("form"), torch.tensor(FORM_UNITS)
+        sd = (2 * each("form_scale").square().mean(0) + form.var(0, correction=0)).sqrt() * units
+        form = form.mean(0) * units + torch.tensor(FORM_MIDDLES)
+        form[0] *= table @ torch.tensor(_AWAY)
+        return Reading(
+            _moment(takeoff),
+            _moment(entry),
+            kind.numpy(),
+            table.double().numpy(),
+            each("embedding").flatten().numpy(),
+            Form(*form.tolist()),
+            Form(*sd.tolist()),
+        )

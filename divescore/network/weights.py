@@ -14,7 +14,7 @@ from divescore.errors import DivescoreError
 from divescore.files import write_whole
 
 SHIPPED = Path(__file__).parents[1] / "weights.safetensors"
-FORMAT_VERSIONS = {"model": 2, "venue": 2, "analyses": 1}
+FORMAT_VERSIONS = {"model": 3, "venue": 2, "analyses": 1, "examples": 1}
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,11 @@ def read_stored(path: Path, kind: str) -> Stored:
         if facts["kind"] == kind and facts["format"] > FORMAT_VERSIONS[kind]:
             raise DivescoreError(f"{path} was made by a newer divescore: upgrade to use it")
         if facts["kind"] == kind == "model" and facts["format"] < FORMAT_VERSIONS[kind]:
-            raise DivescoreError(f"{path} lacks heads that this divescore needs: train it again")
+            raise DivescoreError(
+                f"{path} has heads that this divescore cannot use, and is left as it is. "
+                "Rebuild it with: divescore train PATH... --sheet FILE --scenes DIR --keep-body "
+                "-o NEW.safetensors"
+            )
         if facts["kind"] != kind or facts["checksum"] != stored.checksum():
             raise DivescoreError(damaged)
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:

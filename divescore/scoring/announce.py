@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from divescore import rules
 from divescore.analyse.analysis import Analysis
 from divescore.analyse.refusals import Refusal
 from divescore.rows import Row, Status, join_notes
-from divescore.scoring.award.assess import Assessment, Award
+from divescore.scoring.award.assessment import Assessment, Award
 from divescore.scoring.notes import Note
 from divescore.scoring.recognise import Recognition
 from divescore.sheet import Mark
@@ -42,6 +44,7 @@ def blank_row(video: Path, entry_s: float | None, mark: Mark | None) -> Row:
         coach_score=0.0 if mark.failed else mark.score,
         coach_dive=mark.dive.number if mark.dive else "",
         coach_height_m=mark.height_m,
+        coach_comment=mark.comment,
     )
 
 
@@ -57,13 +60,17 @@ def scored(
     row: Row, seen: Recognition, dive: Assessment, award: Award, dd: float | None, doubt: Note
 ) -> Row:
     """`dd` is a sheet's, and wins over the table. `doubt` is said of an uncalibrated award."""
-    notes, measured = list(seen.notes), dive.measurements
+    notes, measured = list(seen.notes), dive.seen
     if dd is None and seen.dive and seen.height_m:
         dd = rules.dd(seen.dive, seen.height_m)
         if dd is None:
             notes.append(Note.NO_DD.format(seen.height_m))
     if math.isnan(measured.up_s):
         notes.append(Note.SPEED_CHANGES if math.isnan(measured.down_s) else Note.JOINED_LATE)
+    if measured.partly_hidden:
+        notes.append(Note.FLIGHT_HIDDEN)
+    if not dive.splash:
+        notes.append(Note.SPLASH_UNSEEN)
     if not award.calibrated:
         notes.append(doubt)
     score, low, high = award.printed()
@@ -85,4 +92,17 @@ def scored(
         flight_s=_rounded(measured.flight_s, 0.05),
         rise_m=_rounded(measured.rise_m(dive.height_m), 0.1),
         distance_m=_rounded(measured.distance_m, 0.1),
+        takeoff_lean_deg=_rounded(measured.takeoff_lean_deg, 1),
+        launch_deg=_rounded(measured.launch_deg, 1),
+        tightest_deg=_rounded(measured.tightest_deg, 1),
+        knees_deg=_rounded(np.maximum(measured.knees_deg, 0), 1),
+        come_out_s=_rounded(np.maximum(measured.come_out_s, 0), 0.01),
+        hips_at_entry_deg=_rounded(measured.hips_at_entry_deg, 1),
+    )
+
+
+def failed(row: Row) -> Row:
+    """The row of a dive that its coach marked 0. What was measured still stands."""
+    return replace(
+        row, score=0.0, score_low=0.0, score_high=0.0, total=0.0, commentary="Failed dive."
     )

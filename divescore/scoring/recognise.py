@@ -10,8 +10,8 @@ from divescore.rules import HEIGHTS_M, Dive, listed_dives
 from divescore.rules.difficulty import LOWEST_PLATFORM_M
 from divescore.scoring.notes import Note
 
-SURE_OF_DIVE = 0.6  # below this the runner-up is too close to name either
-SURE_OF_WARPED_DIVE = 0.95  # a change of speed in flight upsets the count of somersaults
+SURE_OF_DIVE = 0.7  # below this the runner-up is too close to name either
+SURE_OF_UNCLEAR_DIVE = 0.95  # a change of speed or a hidden stretch upsets the count of somersaults
 SURE_OF_HEIGHT = 0.85  # a wrong height is a wrong total
 SURE_TO_DISAGREE = 0.9  # what a person announced is doubted only on strong evidence
 
@@ -38,9 +38,6 @@ class Recognition:
     likeliest_dive: Dive
     likeliest_height_m: float
     notes: tuple[str, ...]
-    # The likeliest one's chance less the runner-up's, or 1 if it was announced.
-    dive_lead: float
-    height_lead: float
 
 
 @lru_cache(8)
@@ -60,32 +57,32 @@ def _ranked(chances: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def recognise(
-    chances: np.ndarray, dive: Dive | None, height_m: float | None, steady_clock: bool = True
+    chances: np.ndarray, dive: Dive | None, height_m: float | None, clear: bool = True
 ) -> Recognition:
-    """From the chance of each entry of `TABLE`, and the dive and height if they were announced."""
+    """From the chance of each entry of `TABLE`, and the dive and height if they were announced.
+
+    A `clear` flight was in sight, and at one speed, throughout.
+    """
     notes, chances = [], chances * _ODDS
     possible = (LOWEST_PLATFORM_M if dive and dive.armstand else 0) <= _HEIGHT_M
     order, shares = _ranked(chances * possible, _HEIGHT_OF)
-    seen_m, height_lead = HEIGHTS_M[order[0]], 1.0 if height_m else shares[0] - shares[1]
+    seen_m = HEIGHTS_M[order[0]]
     if height_m is None:
-        if steady_clock and shares[0] >= SURE_OF_HEIGHT:
+        if clear and shares[0] >= SURE_OF_HEIGHT:
             height_m = seen_m
         else:
             notes.append(Note.UNCLEAR_HEIGHT.value)
-    elif steady_clock and seen_m != height_m and shares[0] >= SURE_TO_DISAGREE:
+    elif clear and seen_m != height_m and shares[0] >= SURE_TO_DISAGREE:
         notes.append(Note.OTHER_HEIGHT.format(seen_m))
 
     at_height = True if height_m is None else height_m == _HEIGHT_M
     order, shares = _ranked(chances * at_height, _DIVE_OF)
     seen, runner_up = (_DIVES[index] for index in order[:2])
-    dive_lead = 1.0 if dive else shares[0] - shares[1]
     if dive is None:
-        if shares[0] >= (SURE_OF_DIVE if steady_clock else SURE_OF_WARPED_DIVE):
+        if shares[0] >= (SURE_OF_DIVE if clear else SURE_OF_UNCLEAR_DIVE):
             dive = seen
         else:
             notes.append(Note.UNSURE_DIVE.format(seen.number, runner_up.number))
-    elif steady_clock and seen != dive and shares[0] >= SURE_TO_DISAGREE:
+    elif clear and seen != dive and shares[0] >= SURE_TO_DISAGREE:
         notes.append(Note.OTHER_DIVE.format(dive.number, seen.number))
-    return Recognition(
-        dive, height_m, dive or seen, height_m or seen_m, tuple(notes), dive_lead, height_lead
-    )
+    return Recognition(dive, height_m, dive or seen, height_m or seen_m, tuple(notes))

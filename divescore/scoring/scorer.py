@@ -12,8 +12,9 @@ from divescore.analyse.analysis import Analysis, Evidence
 from divescore.analyse.refusals import Refusal
 from divescore.rows import Status
 from divescore.rules import Dive
-from divescore.scoring.announce import Judged, blank_row, scored, unscored
-from divescore.scoring.award.assess import Assessment, Heads, assess
+from divescore.scoring.announce import Judged, blank_row, failed, scored, unscored
+from divescore.scoring.award.assess import Heads
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.award.learned import VenueAward
 from divescore.scoring.comment.coach import comment
 from divescore.scoring.notes import Note
@@ -31,18 +32,20 @@ class Scorer:
     venue_award: VenueAward | None = None
     # The chance of each entry of `TABLE` at the venue, if it has learned any.
     venue_chances: Callable[[Evidence], np.ndarray] | None = None
-    speak: Speaker = comment
+    speak: Speaker | None = None  # in place of the coach's words, where it has any
 
     def assess(
         self, evidence: Evidence, dive: Dive | None = None, height_m: float | None = None
     ) -> tuple[Recognition, Assessment]:
         """What the dive is, and the model's own opinion of it before the venue's."""
         chances = self.venue_chances(evidence) if self.venue_chances else evidence.table
-        head = self.heads.award
-        if head.familiarity(evidence.scene, head.heights_m[0]):
-            chances = chances * table_odds(frozenset(head.heights_m))  # the training venue's boards
-        seen = recognise(chances, dive, height_m, math.isfinite(evidence.measurements.down_s))
-        return seen, assess(evidence, seen, self.heads)
+        if self.heads.familiarity(evidence):
+            chances = chances * table_odds(frozenset(self.heads.heights_m))
+        measured = evidence.measurements
+        clear = math.isfinite(measured.down_s) and not measured.partly_hidden
+        seen = recognise(chances, dive, height_m, clear)
+        assessment = self.heads.assess(evidence, seen.likeliest_dive, seen.likeliest_height_m)
+        return seen, self.venue_award.with_usual(assessment) if self.venue_award else assessment
 
     def judge_dive(
         self,
@@ -62,8 +65,10 @@ class Scorer:
         award = self.venue_award.awards([assessment])[0] if self.venue_award else assessment.award
         doubt = Note.ELSEWHERE if self.venue_award else Note.UNFAMILIAR
         row = scored(row, seen, assessment, award, mark.dd if mark else None, doubt)
-        score = award.printed()[0]
-        row = replace(row, commentary=self.speak(assessment, score) or comment(assessment, score))
+        caption = self.speak and self.speak(assessment, award.printed()[0])
+        row = replace(row, commentary=caption or comment(assessment))
+        if mark and mark.failed:
+            row = failed(row)
         return Judged(video, row, mark, analysis, assessment)
 
     def judge_video(

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from divescore.anatomy import Point
+from divescore.anatomy import Phase, Point, Visibility
 from divescore.network.poses import circular_mean
 from divescore.track.body import Track
+from divescore.track.limbs import limbs_of
 from divescore.track.spin import STEP_S
 
 
@@ -15,7 +16,7 @@ def spin_sign(track: Track) -> int:
 
 
 def signals(track: Track) -> np.ndarray:
-    """(T, 28), as if mirrored to spin clockwise. The first two are turns and time from the apex."""
+    """(T, 50), as if mirrored to spin clockwise. The first two are turns and time from the apex."""
     poses, sign = track.poses, spin_sign(track)
     angles, support = track.spin
     steps = np.arange(len(angles))
@@ -28,6 +29,12 @@ def signals(track: Track) -> np.ndarray:
         sign * np.polyval(np.polyder(track.path[:, 0]), steps.mean()) / STEP_S / track.px_per_m
     )
     off_centre = (poses.points[:, Point.CENTRE] - track.centre(steps)) / track.px_per_m
+    limbs = limbs_of(track)
+    vectors = sign * limbs.vectors.real + 1j * limbs.vectors.imag
+    # Only a vector's direction is well seen, and its confidence stands in for its length.
+    pointing = np.exp(1j * np.angle(vectors)) * limbs.confidence
+    joints = pointing[:, 1:3] * pointing[:, :2].conj()  # hip and knee, with the side they bend to
+    above_m = (poses.points[:, Point.WATER] - poses.points[:, Point.CENTRE])[:, 1] / track.px_per_m
     columns = [
         turns,
         np.clip((steps - track.apex_step) * STEP_S, -2.5, 2.5),
@@ -52,5 +59,13 @@ def signals(track: Track) -> np.ndarray:
         track.fresh,
         steps == 0,
         steps == steps[-1],
+        *(2 * pointing.real.T),
+        *(2 * pointing.imag.T),
+        *limbs.confidence[:, :3].T,
+        *(2 * joints.real.T),
+        *(2 * joints.imag.T),
+        np.abs(vectors[:, 1] + vectors[:, 2]).clip(max=1) * 2 * limbs.confidence[:, 2],
+        np.tanh(above_m) * poses.phase[:, Phase.ENTRY],
+        *poses.visibility[:, [Point.HANDS, Point.HIPS, Point.FEET], Visibility.UNDER_WATER].T,
     ]
     return np.stack(columns, 1).astype(np.float32)

@@ -117,6 +117,7 @@ def train_body(
     start: BodyBranch | None = None,
     *,
     steps: int,
+    rate: float,
     seed: int,
     checkpoint: Path,
     report: Report,
@@ -153,6 +154,5 @@ def train_body(
             maps = branch.encode(backbone.stem(crops), crops)
         return body_losses(branch.read(*(each.float() for each in maps)), samples)
 
-    rate = 1.2e-3 if start else 2.5e-3
     fit(branch, losses, steps=steps, rate=rate, seed=seed, checkpoint=checkpoint, report=report)
     return branch

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from divescore.network.caption import END, MOST_WORDS, RARE, Captioner
-from divescore.scoring.award.assess import Assessment
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.comment.broadcast import Facts, fingerprint, words_of
 from divescore.scoring.comment.commentator import Commentator, clip_features, encode, facts_of
 from divescore.sheet import Mark

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import cv2
 import numpy as np
@@ -12,12 +13,15 @@ from divescore.network import PoseModel
 from divescore.network.reading import Kind
 from divescore.track.follow import track_diver
 from divescore.train.simulate import paint
-from divescore.train.simulate.flight import random_performance
+from divescore.train.simulate.body import Build
+from divescore.train.simulate.crops import CAMOUFLAGE_SHARE, LONGEST_SHUTTER_S
+from divescore.train.simulate.damage import dimmed, through_h264
+from divescore.train.simulate.flight import Performance, perform, random_dive
+from divescore.train.simulate.technique import Faults
 from divescore.train.simulate.tracks import TrackSample
 from divescore.train.simulate.video import Shoot, Turn, film, set_up
 
 AROUND_S = 0.4  # filmed before take-off and after entry
-TWISTER_TRIES = 2  # twists are the hardest thing to read, so they are drawn more often
 
 
 def _proposal(shoot: Shoot, turn: Turn, rng: np.random.Generator) -> Arc:
@@ -42,34 +46,58 @@ def _proposal(shoot: Shoot, turn: Turn, rng: np.random.Generator) -> Arc:
     )
 
 
+def _performance(rng: np.random.Generator) -> Performance:
+    """Half are a club's dives. Twists are the hardest thing to read, so the rest favour them."""
+    club = rng.random() < 0.5
+    for _ in range(20 if club else 2):
+        dive, height_m = random_dive(rng)
+        simple = height_m <= 3 and dive.half_somersaults + dive.half_twists <= 5
+        if (simple and (not dive.half_twists or rng.random() < 0.4)) if club else dive.half_twists:
+            break
+    return perform(dive, height_m, Faults.random(rng), Build.random(rng), rng)
+
+
+def rough_shoot(scenes: Sequence[np.ndarray], rng: np.random.Generator) -> tuple[Shoot, Turn]:
+    """A random dive, and a small view of it in which the diver may be hard to make out."""
+    turn = Turn(_performance(rng), paint.Look.random(rng))
+    photograph, height_m = scenes[int(rng.integers(len(scenes)))], turn.performance.height_m
+    px_per_m = rng.triangular(17, 34, 55)
+    size = (int(5 * px_per_m), int(min(height_m + 5, 8) * px_per_m))
+    angles = {"yaw_deg": rng.normal(0, 20) + rng.choice([0, 180]), "pitch_deg": rng.uniform(-3, 32)}
+    shoot = set_up(height_m, rng, photograph, size, **angles)
+    backdrop = shoot.backdrop
+    if rng.random() < CAMOUFLAGE_SHARE:
+        towards = 0.8 * turn.look.skin - cv2.mean(backdrop[: len(backdrop) // 2])[:3]
+        backdrop = cv2.add(backdrop, (*(rng.uniform(0.4, 1) * towards), 0))
+    height, width = backdrop.shape[:2]
+    if rng.random() < 0.15:  # the water is at the very bottom of the picture
+        height = min(int(shoot.camera.project(np.zeros(3))[0][1] + rng.uniform(-10, 10)), height)
+    backdrop = backdrop[: height // 2 * 2, : width // 2 * 2]
+    shutter_s = rng.uniform(0.004, LONGEST_SHUTTER_S)
+    return Shoot(
+        shoot.camera, backdrop, backdrop.shape[1::-1], seed=shoot.seed, shutter_s=shutter_s
+    ), turn
+
+
 def film_track(
     scenes: Sequence[np.ndarray], pose: PoseModel, rng: np.random.Generator
 ) -> TrackSample | None:
-    for _ in range(TWISTER_TRIES):
-        performance = random_performance(rng)
-        if performance.dive.half_twists:
-            break
-    turn = Turn(performance, paint.Look.random(rng))
-    photograph, size = scenes[int(rng.integers(len(scenes)))], (220, int(rng.integers(220, 420)))
-    shoot = set_up(
-        performance.height_m,
-        rng,
-        photograph,
-        size,
-        yaw_deg=rng.normal(0, 18) + rng.choice([0, 180]),
-    )
-    shoot = replace(shoot, size=shoot.backdrop.shape[1::-1], follows=False)
-    rate = rng.choice([30, 25, 15], p=(0.8, 0.1, 0.1))
+    shoot, turn = rough_shoot(scenes, rng)
+    rate = rng.choice([30, 24, 15], p=(0.72, 0.14, 0.14))
     times_s = np.arange(
         turn.takeoff_s - AROUND_S + rng.random() / rate, turn.entry_s + AROUND_S, 1 / rate
     )
-    quality, registered = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(20, 90))], []
-    for time_s, frame in zip(times_s, film(shoot, [turn], times_s), strict=True):
-        compressed = cv2.imdecode(cv2.imencode(".jpg", frame, quality)[1], cv2.IMREAD_COLOR)
-        registered.append(RegisteredFrame(time_s, np.asarray(compressed), np.eye(2, 3)))
-    followed = track_diver(Proposal(_proposal(shoot, turn, rng), tuple(registered)), pose)
+    pictures = dimmed(list(film(shoot, [turn], times_s)), 0.2, rng)
+    pictures = through_h264(pictures, int(rng.triangular(20, 30, 42)))
+    frames = map(RegisteredFrame, times_s, pictures, repeat(np.eye(2, 3)))
+    followed = track_diver(Proposal(_proposal(shoot, turn, rng), tuple(frames)), pose)
     if followed is None or followed[0].arc.slowdown != 1:
         return None
-    track = followed[1]
-    moments = track.step(turn.takeoff_s), track.step(turn.entry_s)
-    return TrackSample(track, Kind.DIVE, *moments, performance.dive, performance.height_m)
+    track, performance = (
+        replace(followed[1], picture_shape=rng.choice([4 / 3, 16 / 9])),
+        turn.performance,
+    )
+    takeoff, entry = track.step(turn.takeoff_s), track.step(turn.entry_s)
+    return TrackSample(
+        track, Kind.DIVE, takeoff, entry, performance.dive, performance.height_m, performance.form
+    )

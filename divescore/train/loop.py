@@ -37,6 +37,15 @@ def _restore(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> 
     return int(tensors["step"])
 
 
+def is_finished(checkpoint: Path, model: nn.Module, steps: int) -> bool:
+    """Loads `model` if an earlier run has trained it, so that its data need not be made again."""
+    tensors = load(checkpoint.read_bytes()) if checkpoint.exists() else {}
+    if tensors.get("step") != steps:
+        return False
+    model.eval().load_state_dict({name: tensors[f"model.{name}"] for name in model.state_dict()})
+    return True
+
+
 def fit(
     model: nn.Module,
     losses: Callable[[int, np.random.Generator], dict[str, Tensor]],

@@ -10,11 +10,11 @@ from torch import Tensor, nn
 from divescore.anatomy import Phase
 from divescore.network.backbone import Backbone
 from divescore.network.body import BodyBranch, pair_head
-from divescore.train.loop import Report, fit
+from divescore.train.loop import Report, fit, is_finished
 from divescore.train.simulate.crops import draw_crop
 from divescore.train.simulate.flight import random_performance
 
-BATCH, PASSES = 128, 12
+BATCH, PASSES = 128, 25
 CROPS_A_DIVE = 8
 
 
@@ -25,9 +25,13 @@ def train_pair(
     *,
     crops: int,
     seed: int,
-    work: Path,
+    checkpoint: Path,
     report: Report,
 ) -> nn.Module:
+    torch.manual_seed(seed)
+    head, steps = pair_head(), PASSES * crops // BATCH + 1
+    if is_finished(checkpoint, head, steps):
+        return head
     rng, device = np.random.default_rng(seed), backbone.conv1.weight.device
     overviews: list[Tensor] = []
     pairs: list[float] = []
@@ -46,14 +50,11 @@ def train_pair(
                 overviews.append(body(backbone.stem(batch), batch).overview.cpu())
             pairs += [float(pair) for pair, _ in flying]
     seen, wanted = torch.cat(overviews), torch.tensor(pairs)
-    torch.manual_seed(seed)
-    head = pair_head()
 
     def losses(_: int, rng: np.random.Generator) -> dict[str, Tensor]:
         chosen = rng.integers(len(wanted), size=BATCH)
         logits = head(seen[chosen])[:, 0]
         return {"pair": nn.functional.binary_cross_entropy_with_logits(logits, wanted[chosen])}
 
-    steps, checkpoint = PASSES * len(wanted) // BATCH + 1, work / "pair.safetensors"
     fit(head, losses, steps=steps, rate=2e-3, seed=seed, checkpoint=checkpoint, report=report)
     return head

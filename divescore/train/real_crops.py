@@ -14,6 +14,7 @@ from divescore.anatomy import Phase, Point, Visibility
 from divescore.find import Proposal, find_proposals
 from divescore.network import PoseModel
 from divescore.network.poses import circular_mean
+from divescore.sheet import Mark
 from divescore.track.body import Track
 from divescore.track.crops import (
     CROP_PX,
@@ -31,9 +32,9 @@ from divescore.train.simulate.damage import degrade
 from divescore.video import Video
 
 WIDE_PX = 120  # room to turn and to move a crop
-CROPS_A_DIVE, MOST_DIVES_A_VIDEO = 22, 20
+CROPS_A_DIVE, ENTRY_CROPS, MOST_DIVES_A_VIDEO = 18, 7, 20
 AGREE_PX = 5.0
-TAKEOFF_SLACK_S = 0.1  # people mark the take-off a few frames out
+MARK_SLACK_S = 0.1
 UNKNOWN = -100  # the class that torch's losses pass over
 HELD_DEG = 110.0  # of hip flexion
 PIKE_KNEES_DEG, TUCK_KNEES_DEG = (10.0, 45.0), (85.0, 115.0)
@@ -51,9 +52,28 @@ def _knees_deg(flexion_deg: np.ndarray) -> np.ndarray:
     return knees_deg
 
 
-def _labelled(proposal: Proposal, track: Track, pose: PoseModel, takeoffs_s: Sequence[float]) -> Iterator[CropSample]:
+def _mend_phases(phase: np.ndarray, times_s: np.ndarray, mark: Mark) -> None:
+    """Real divers on the board or half in the water are often taken to be in the air. Near a
+    marked moment no phase is given, since people mark them a few frames out."""
+    if takeoff_s := mark.extra.get("takeoff_s"):
+        early_s = float(takeoff_s) - times_s
+        phase[(early_s > 0) & (early_s < 1)] = np.eye(len(Phase))[Phase.BOARD]
+        phase[abs(early_s) < MARK_SLACK_S] = 0
+    # A time that was read off a player may be seconds out, and is of no use here.
+    if mark.entry_s and 0 < times_s[-1] - mark.entry_s + MARK_SLACK_S < 0.5:
+        late_s = times_s - mark.entry_s + MARK_SLACK_S  # people mark the splash, after contact
+        gone = phase[:, Phase.SPLASH] > phase[:, Phase.ENTRY]
+        phase[late_s > 0] = np.eye(len(Phase))[Phase.ENTRY + gone[late_s > 0]]
+        phase[(late_s > -MARK_SLACK_S) & (late_s < MARK_SLACK_S / 3)] = 0
+
+
+def _labelled(
+    proposal: Proposal, track: Track, pose: PoseModel, marks: Sequence[Mark]
+) -> Iterator[CropSample]:
     """Each `crop` is (3, WIDE_PX, WIDE_PX, 3): the frame, and its neighbours before and after."""
-    steps = np.unique(np.linspace(0, len(track.times_s) - 1, CROPS_A_DIVE).round().astype(int))
+    last = len(track.times_s) - 1
+    steps = np.r_[np.linspace(0, last, CROPS_A_DIVE).round(), last - np.arange(ENTRY_CROPS)]
+    steps = np.unique(steps.clip(0).astype(int))
     steps -= ~track.fresh[steps] & (steps > 0)
     frames = nearest_frames(proposal.frames, track.times_s[steps])
     centres = track.poses.points[steps, Point.CENTRE]
@@ -64,10 +84,8 @@ def _labelled(proposal: Proposal, track: Track, pose: PoseModel, takeoffs_s: Seq
         (getattr(plain, name) + getattr(mirrored, name)) / 2
         for name in ("phase", "visibility", "flexion_deg")
     )
-    for takeoff_s in takeoffs_s:  # a diver on a real platform is often taken to be in the air
-        early_s = takeoff_s - track.times_s[steps]
-        phase[(early_s > 0) & (early_s < 1)] = np.eye(len(Phase))[Phase.BOARD]
-        phase[abs(early_s) < TAKEOFF_SLACK_S] = 0
+    for mark in marks:
+        _mend_phases(phase, track.times_s[steps], mark)
     knees_deg = _knees_deg(flexion_deg)
     agreed = np.linalg.norm(plain.points - flipped, axis=2) < AGREE_PX
     agreed[abs(knees_deg - flexion_deg[:, 1]) > PIKE_KNEES_DEG[1], Point.KNEES : Point.CENTRE] = 0
@@ -92,13 +110,13 @@ def _labelled(proposal: Proposal, track: Track, pose: PoseModel, takeoffs_s: Seq
         yield CropSample(np.stack(pictures), truth, seen[at], 0.0, UNKNOWN)
 
 
-def label_crops(video: Path, pose: PoseModel, takeoffs_s: Sequence[float]) -> list[CropSample]:
-    """From the clear dives of a video, with any take-offs that a person marked in it."""
+def label_crops(video: Path, pose: PoseModel, marks: Sequence[Mark]) -> list[CropSample]:
+    """From the clear dives of a video, with any moments that a person marked in it."""
     samples: list[CropSample] = []
     with Video(video) as opened:
         for proposal in find_proposals(opened.frames()):
             if proposal.arc.confidence > 0.8 and (followed := track_diver(proposal, pose)):
-                samples += _labelled(*followed, pose, takeoffs_s)
+                samples += _labelled(*followed, pose, marks)
             if len(samples) > CROPS_A_DIVE * MOST_DIVES_A_VIDEO:
                 break
     return samples
@@ -124,8 +142,9 @@ def roughen(
         total = np.zeros((*SIZE, 3), np.float32)
         for share in (-1, -0.5, 0, 0.5, 1):
             smear = cv2.getRotationMatrix2D(centre.tolist(), share * spun_deg, 1)
-            smear[:, 2] += share * moved_px
-            cv2.accumulate(_warped(pictures[0], smear), total)
+            cv2.accumulate(
+                _warped(pictures[0], smear + share * np.c_[np.zeros((2, 2)), moved_px]), total
+            )
         pictures[0] = cv2.convertScaleAbs(total, alpha=1 / 5)
     scene, fade = patch(scenes, rng, 0.08), rng.uniform(0, 0.5)
     pictures = [cv2.addWeighted(picture, 1 - fade, scene, fade, 0) for picture in pictures]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,17 @@ import torch
 from torch import Tensor
 
 from divescore.network.reading import TABLE
-from divescore.network.temporal import Temporal, TemporalHeads, attribute_classes, pad
+from divescore.network.temporal import (
+    FORM_MIDDLES,
+    FORM_UNITS,
+    Temporal,
+    TemporalHeads,
+    attribute_classes,
+    pad,
+)
 from divescore.track.signals import signals
 from divescore.train.loop import Report, fit
-from divescore.train.simulate.tracks import TrackSample, draw_track
+from divescore.train.simulate.tracks import TrackSample
 
 BATCH = 64
 REAL_IN_BATCH = 20
@@ -24,45 +31,52 @@ UNKNOWN = -100  # the class that torch's losses pass over
 
 @dataclass(frozen=True)
 class Example:
-    """A sample as numbers."""
+    """A sample as numbers. NaN and `UNKNOWN` stand for what is not known."""
 
     signals: np.ndarray
-    moments: tuple[float, float]  # NaN where unknown
+    moments: np.ndarray  # (2,)
     slack: float
-    classes: tuple[int, ...]  # kind, place in the table, then the attributes
+    classes: np.ndarray  # kind, place in the table, then the attributes
+    form: np.ndarray  # as the heads give it
 
     @staticmethod
     def of(sample: TrackSample, slack: float) -> "Example":
         classes: tuple[int, ...] = (UNKNOWN,) * 7
+        form = np.array(astuple(sample.form))
         if sample.dive and sample.height_m:
             entry = (sample.dive, sample.height_m)
             classes = (_PLACES.get(entry, UNKNOWN), *attribute_classes(*entry))
-        takeoff, contact = np.array([sample.takeoff, sample.entry], float)
-        return Example(signals(sample.track), (takeoff, contact), slack, (sample.kind, *classes))
+            form[0] *= 1 if sample.dive.direction <= 2 else -1
+        return Example(
+            signals(sample.track),
+            np.array([sample.takeoff, sample.entry], np.float32),
+            slack,
+            np.array([sample.kind, *classes]),
+            ((form - FORM_MIDDLES) / FORM_UNITS).astype(np.float32),
+        )
 
 
 _PLACES = {entry: place for place, entry in enumerate(TABLE)}
 
 
-def simulated_examples(count: int, seed: int) -> list[Example]:
-    rng = np.random.default_rng(seed)
-    return [Example.of(draw_track(rng), SIMULATED_SLACK) for _ in range(count)]
-
-
 def _losses(heads: TemporalHeads, examples: Sequence[Example]) -> dict[str, Tensor]:
-    classes = torch.tensor([example.classes for example in examples]).T
+    classes = torch.tensor(np.array([example.classes for example in examples])).T
     kind, table, *attributes = (
         torch.nn.functional.nll_loss(head, wanted, reduction="sum") / len(examples)
         for head, wanted in zip((heads.kind, heads.table, *heads.attributes), classes, strict=True)
     )
-    moments = torch.tensor([example.moments for example in examples], dtype=torch.float32)
+    moments = torch.tensor(np.array([example.moments for example in examples]))
     slack = torch.tensor([example.slack for example in examples])[:, None, None]
     # The chance of landing within the slack: a loose mark must not blur a sharp moment.
     nearness = (
         -(((torch.arange(heads.entry.shape[1]) - moments.nan_to_num()[..., None]) / slack) ** 2) / 2
     )
     landing = (torch.stack([heads.takeoff, heads.entry], 1) + nearness.clamp(min=-8)).logsumexp(2)
+    form = torch.tensor(np.array([example.form for example in examples]))
+    # Laplace's likelihood, weighted by the scale so that the doubtful parts are still learned.
+    surprise = (heads.form - form.nan_to_num()).abs() / heads.form_scale + heads.form_scale.log()
     return {
+        "form": (surprise * heads.form_scale.detach().sqrt() * form.isfinite()).sum(1).mean() / 2,
         "kind": kind,
         "table": table,
         "attributes": 0.3 * torch.stack(attributes).sum(),
@@ -84,15 +98,17 @@ def train_temporal(
     torch.manual_seed(seed)
     model = deepcopy(start) if start else Temporal()
 
+    def noisy(examples: Sequence[Example]) -> dict[str, Tensor]:
+        batch, mask = pad([example.signals for example in examples])
+        noise = 0.06 * torch.randn_like(batch) * mask * (torch.arange(batch.shape[1]) > 1)[:, None]
+        return _losses(model(batch + noise, mask), examples)
+
     def losses(_: int, rng: np.random.Generator) -> dict[str, Tensor]:
         examples = [real[i] for i in rng.integers(len(real), size=REAL_IN_BATCH)] if real else []
         examples += [simulated[i] for i in rng.integers(len(simulated), size=BATCH - len(examples))]
-        batch, mask = pad([example.signals for example in examples])
-        batch = (
-            batch
-            + 0.06 * torch.randn_like(batch) * mask * (torch.arange(batch.shape[1]) > 1)[:, None]
-        )
-        return _losses(model(batch, mask), examples)
+        examples.sort(key=lambda example: len(example.signals))  # so that little is padding
+        parts = [noisy(examples[at : at + BATCH // 2]) for at in (0, BATCH // 2)]
+        return {name: (parts[0][name] + parts[1][name]) / 2 for name in parts[0]}
 
     rate = 1e-3 if start else 3e-3
     fit(model, losses, steps=steps, rate=rate, seed=seed, checkpoint=checkpoint, report=report)

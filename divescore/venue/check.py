@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from divescore.names import name_key
-from divescore.scoring.award.assess import Assessment
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.award.learned import VenueAward
 
 MOST_FOLDS, FEWEST_GROUPS = 10, 3

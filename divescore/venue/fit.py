@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from divescore.analyse.analysis import Analysis
 from divescore.rules import parse_dive
-from divescore.scoring.award.assess import Assessment
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.award.learned import VenueAward
 from divescore.scoring.scorer import Scorer
 from divescore.venue.check import Check, Marked, cross_validate

@@ -22,7 +22,7 @@ from divescore.venue.record import rescore
 from divescore.venue.store import Venue
 
 # What each format's columns of measurements were, in today's names.
-_BODY = ("entry_angle_deg", "entry_bend_deg", "knees_deg", "tightest_deg")
+_BODY = ("entry_angle_deg", "hips_at_entry_deg", "knees_deg", "tightest_deg")
 _FLIGHT = ("splash_m2", "distance_m", "up_s", "down_s")
 _CONFIDENCES = ("angle_confidence", "contact_confidence", "shape_confidence", "rise_confidence")
 MEASUREMENTS = {1: (*_BODY, "held_knees_deg", *_FLIGHT), 2: (*_BODY, *_FLIGHT, *_CONFIDENCES)}

@@ -148,4 +148,4 @@ def judge_video(
     for judged in map(explained, scorer.judge_video(video, typed, dive, height_m)):
         row, mark = judged.row, judged.mark or Mark(0, "")
         when = recorded(began(), row.entry_s, mark.day) if judged.analysis else ""
-        yield replace(judged, row=replace(row, recorded=when, coach_comment=mark.comment))
+        yield replace(judged, row=replace(row, recorded=when))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from divescore.analyse.analysis import Analysis
 from divescore.scoring.announce import Judged
-from divescore.scoring.award.assess import Assessment
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.comment.coach import losses
 from divescore.scoring.scorer import Scorer
 from divescore.venue.analyses import put_analysis, stored_analyses
@@ -84,7 +84,7 @@ def put_judged(tables: Tables, dive: KnownDive, judged: Judged) -> None:
     """The faults share out what the coach's award lost, if there is one."""
     score = judged.row.score if dive.said.score is None else dive.said.score
     lost = losses(judged.assessment, score) if judged.assessment and score is not None else []
-    named = {getattr(loss, "fault", loss.words): round(loss.marks, 2) for loss in lost}
+    named = {loss.fault: round(loss.marks, 2) for loss in lost}
     tables.put_row(dive, judged.row, named)
 
 

@@ -6,7 +6,7 @@ upgrade or a killed review, fits again and keeps the outcome in the cache.
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import is_dataclass, replace
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -16,7 +16,7 @@ from divescore.analyse.analysis import Analysis
 from divescore.analyse.codec import flatten, unflatten
 from divescore.errors import DivescoreError
 from divescore.network.weights import Stored, read_stored, write_stored
-from divescore.scoring.award.assess import Assessment
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.scorer import Scorer
 from divescore.venue.analyses import pack, stored_analyses, unpack
 from divescore.venue.dives import KnownDive
@@ -89,13 +89,9 @@ def current_fit(
         analyses |= {each.known.id: each.analysis for each in fresh if each.known}
     fit = learn(scorer, dives, analyses, check=False).fit
     with suppress(DivescoreError):
-        if kept and _storable(fit):
+        if kept:
             write_stored(kept, "analyses", Stored(flatten(fit), {}))
     return fit
-
-
-def _storable(fit: Fit) -> bool:
-    return fit.award is None or is_dataclass(fit.award)
 
 
 def _lengthless(progress: Progress | None) -> Progress | None:
@@ -130,7 +126,7 @@ def settle(scorer: Scorer, venue: Venue, model_id: str, seen: Collection[int]) -
             tables.set(dive_id, fitted=True)
     outdated = [dive for dive in venue.dives() if new or dive.id in seen]
     rescore(venue, outdated, learned.fit.adapt(scorer), model_id)
-    if new and _storable(learned.fit):
+    if new:
         with venue.writing() as tables:
             tables.put_fit(key, pack(flatten(learned.fit)))
     return learned

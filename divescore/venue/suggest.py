@@ -6,7 +6,7 @@ from pathlib import Path
 from divescore.analyse.analyser import Analyser, Progress
 from divescore.errors import DivescoreError
 from divescore.scoring.announce import Judged
-from divescore.scoring.award.assess import Assessment
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.award.learned import most_telling
 from divescore.scoring.scorer import Scorer
 from divescore.venue.fit import evenly

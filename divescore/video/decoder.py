@@ -7,10 +7,8 @@ from pathlib import Path
 import av
 
 from divescore.video.faults import Fault
-from divescore.video.packets import BROADCAST, INDEXED, JUMP_S, REORDER_S, USUAL_RATE, Packets
+from divescore.video.packets import Packets
 from divescore.video.skipping import MOST_GAP_S, Skipper
-
-__all__ = ["BROADCAST", "INDEXED", "JUMP_S", "REORDER_S", "USUAL_RATE", "Decoder"]
 
 
 class Decoder:

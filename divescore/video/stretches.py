@@ -9,8 +9,8 @@ from pathlib import Path
 import av
 
 from divescore.video.container import open_container, picture_stream
-from divescore.video.decoder import BROADCAST, INDEXED, JUMP_S, REORDER_S, USUAL_RATE
 from divescore.video.files import UnreadableVideo
+from divescore.video.packets import BROADCAST, INDEXED, JUMP_S, REORDER_S, USUAL_RATE
 
 INTERLEAVE_S = 2.0  # how far from its picture a file may store the sound
 WORTH_SEEKING_S = 15.0

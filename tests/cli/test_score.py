@@ -8,6 +8,7 @@ import sys
 import pytest
 import torch
 
+from divescore.network import weights
 from divescore.network.weights import SHIPPED
 from divescore.rows import COLUMNS
 
@@ -66,6 +67,26 @@ def test_a_damaged_model_gets_one_line(divescore, examples, tmp_path):
     model = tmp_path / "model.safetensors"
     model.write_bytes(SHIPPED.read_bytes()[:-50] + bytes(range(50)))
     assert "damaged" in one_line(divescore("score", examples, "--model", model))
+
+
+def test_a_model_of_the_last_release_is_left_alone_with_the_command_that_rebuilds_it(
+    divescore, examples, tmp_path, monkeypatch
+):
+    model = tmp_path / "old.safetensors"
+    shipped = weights.read_stored(SHIPPED, "model")
+    monkeypatch.setitem(weights.FORMAT_VERSIONS, "model", 2)
+    weights.write_stored(model, "model", shipped)
+    before = model.read_bytes()
+    assert "divescore train PATH" in one_line(divescore("score", examples, "--model", model))
+    assert model.read_bytes() == before
+
+
+def test_a_dive_marked_zero_has_failed(divescore, examples, tmp_path):
+    sheet = tmp_path / "marks.csv"
+    sheet.write_text("file,day,score\nsimulated-1,2027-01-13,0\n")
+    (row,) = divescore("score", examples / "simulated-1.mp4", "--sheet", sheet).rows
+    assert (row["score"], row["total"], row["commentary"]) == ("0.0", "0.00", "Failed dive.")
+    assert (row["dive"], row["recorded"]) == ("105B", "2027-01-13")
 
 
 def test_an_empty_cache_without_a_network_gets_one_line(divescore, examples, tmp_path):

@@ -9,6 +9,7 @@ from divescore.network.model import Network
 from divescore.network.weights import SHIPPED, read_stored
 from divescore.sheet import read_sheet
 from divescore.train import loop
+from divescore.train.perception import Perception
 from divescore.train.recipe import Recipe
 from divescore.train.simulate.crowd import draw_crowd
 from divescore.video import list_videos
@@ -28,10 +29,10 @@ def test_a_few_steps_of_the_whole_recipe_give_a_model_that_loads(
     divescore, examples, sheet, tmp_path
 ):
     cv2.imwrite(str(tmp_path / "pool.png"), draw_crowd(np.random.default_rng(0)))
-    options = ("--scenes", ".", "--effort", 0.0005, "-o", "new.safetensors")
+    options = ("--scenes", ".", "--effort", 0.0003, "-o", "new.safetensors")
     assert divescore("train", examples, "--sheet", sheet, *options, cwd=tmp_path).returncode == 0
     facts = read_stored(tmp_path / "new.safetensors", "model").facts
-    assert (facts["scored_dives"], facts["scenes"], facts["format"]) == (4, 1, 2)
+    assert (facts["scored_dives"], facts["scenes"], facts["format"]) == (4, 1, 3)
     assert (
         Judge.load(tmp_path / "new.safetensors").analyser.model_id
         != read_stored(SHIPPED, "model").checksum()
@@ -41,19 +42,17 @@ def test_a_few_steps_of_the_whole_recipe_give_a_model_that_loads(
 def test_the_award_head_learns_the_marks_that_it_is_given(examples, sheet, tmp_path):
     marks = read_sheet(sheet).by_video(list_videos([examples]))
     shipped = read_stored(SHIPPED, "model")
-    recipe = Recipe(marks, [], tmp_path, lambda *_: None, effort=0.02, body_from=shipped)
-    vars(recipe)["from_tracks"], vars(recipe)["from_filmed"] = Network(
-        shipped, torch.device("cpu")
-    )._temporal
-    vars(recipe)["with_filmed"] = recipe.simulated
-    scores = [row.score for row in Judge(recipe.weights()).score(examples)]
+    stages = Perception(marks, [], tmp_path, lambda *_: None, effort=0.005, body_from=shipped)
+    vars(stages)["from_filmed"] = Network(shipped, torch.device("cpu"))._temporal
+    vars(stages)["with_filmed"] = stages.simulated
+    scores = [row.score for row in Judge(Recipe(stages).weights()).score(examples)]
     assert min(scores[0], scores[3]) > 6.5
     assert max(scores[1], scores[2]) < 4.5
 
 
 def test_other_scenes_take_up_no_checkpoint(tmp_path):
     def folder(seed):
-        return Recipe({}, [draw_crowd(np.random.default_rng(seed))], tmp_path, print).folder
+        return Perception({}, [draw_crowd(np.random.default_rng(seed))], tmp_path, print).folder
 
     assert folder(0) == folder(0) != folder(1)
 

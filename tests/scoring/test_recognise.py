@@ -25,7 +25,7 @@ def test_an_unclear_height_is_blank_and_asked_for():
 
 
 def test_a_changing_playback_speed_gives_no_height():
-    assert recognise(chances(("103B", 1, 1)), None, None, steady_clock=False).height_m is None
+    assert recognise(chances(("103B", 1, 1)), None, None, clear=False).height_m is None
 
 
 def test_a_given_height_rules_out_dives_not_listed_there():

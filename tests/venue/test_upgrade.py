@@ -2,14 +2,12 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import is_dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from divescore import Judge
-from divescore.scoring.award.learned import VenueAward
 from divescore.venue import location, migrate, open_venue, refit
 from divescore.venue.analyses import pack, stored_analyses, unpack
 from divescore.venue.calibrate import calibrate
@@ -108,7 +106,6 @@ def test_evidence_that_no_longer_fits_is_passed_over(venue, video, examples, jud
     assert [dive.said.score for dive in venue.dives()] == [*SCORES, None]
 
 
-@pytest.mark.skipif(not is_dataclass(VenueAward), reason="only a dataclass can be stored")
 def test_a_fit_is_made_once(venue, video, monkeypatch):
     def fitted_again(*_, **__):
         raise AssertionError

@@ -6,7 +6,7 @@ from threading import Event, Thread
 
 from divescore.errors import DivescoreError
 from divescore.pages.review.practice import Practice
-from divescore.scoring.award.assess import Assessment
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.scorer import Scorer
 from divescore.venue.record import judge_known
 from divescore.venue.refit import fit_key, learn_stored, teaching

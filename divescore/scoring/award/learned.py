@@ -1,149 +1,166 @@
-"""One coach's marks, as a Gaussian process whose prior is the shipped award."""
+"""A venue's award: Bayesian regression of its marks on top of the award that it was given.
+
+The model's own venue is learned this way on top of the deductions, and a coach's on top of that.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.spatial.distance import cdist
 
-from divescore.scoring.award.assess import Assessment, Award
-from divescore.scoring.award.geometry import filled
+from divescore.rules import HEIGHTS_M
+from divescore.scoring.award.appearance import Scenes
+from divescore.scoring.award.assessment import Assessment, Award
+from divescore.scoring.award.deductions import FOUR_IN_FIVE, Deductions
+from divescore.scoring.award.features import feature_groups, from_root, to_root
 
-# Prior standard deviations, in marks: how far a coach may differ before any mark is seen.
-LEVEL_SD = 1.2
-SPREAD_SD = 0.25  # for each mark that a dive lies from the venue's mean
-FAULT_SD = 0.35  # for each mark deducted for one fault
-KIND_SD = 0.3  # for a group or a position
-FOUR_IN_FIVE = 1.2816  # standard deviations
-SAME_VENUE = 1.6  # multiples of the widest gap between neighbouring scenes that were marked
+LEVEL_SD = 1.2  # marks: how far a coach may differ before any mark is seen
+MOST_SEARCHED = 400  # marks are enough to choose the hyperparameters
+PRIOR_MARKS = 10  # how many marks the prior's opinion of the range is worth
+FEWEST_ON_A_BOARD = 5  # dives, before theirs is taken as the usual standard there
+LEAST_SCENE_REACH = 0.8  # a fixed camera's scenes are all alike, until the light changes
 
 
 class Hyperparameters(NamedTuple):
-    """What the marks themselves choose among."""
+    """Standard deviations, in marks, that the marks themselves choose among."""
 
-    noise_sd: float  # what no model could foresee in a mark
-    looks_sd: float  # how much the look of this pool's entries says
-    head_sd: float  # how far the shipped appearance head may be followed at this pool
-    kind_sd: float
+    noise: float  # what no model could foresee in a mark
+    home: float  # how far the model's own venue may be followed at this one
+    kind: float
+    looks: float  # how much the look of this pool's entries says
+
+    @property
+    def variances(self) -> np.ndarray:
+        """Of each of `feature_groups`."""
+        return np.square([1, self.home, self.kind, self.looks])
 
 
-HYPERPARAMETERS = [
-    Hyperparameters(*values)
-    for values in product(
-        (0.25, 0.35, 0.5, 0.75), (0.15, 0.4, 0.8), (0.15, 0.8), (0.1, KIND_SD, 0.6)
+USUAL = Hyperparameters(0.45, 0.4, 0.3, 0.4)
+_CHOICES = list(
+    map(
+        Hyperparameters._make,
+        product((0.25, 0.35, 0.5, 0.75), (0.15, 0.8), (0.1, 0.3, 0.6), (0.15, 0.4, 0.8, 1.4)),
     )
-]
-USUAL = Hyperparameters(0.45, 0.4, 0.4, KIND_SD)
+)
 
 
-def _kinds(dives: Sequence[Assessment]) -> np.ndarray:
-    """(N, 10): the six groups of dive, then the four positions."""
-    groups = [
-        6 if a.dive.armstand else 5 if a.dive.half_twists else a.dive.direction for a in dives
-    ]
-    positions = ["ABCD".index(each.dive.position) for each in dives]
-    return np.c_[np.eye(6)[np.array(groups) - 1], 0.5 * np.eye(4)[positions]]
+def _centred(dives: Sequence[Assessment]) -> tuple[list[np.ndarray], np.ndarray]:
+    """The feature groups less their means, and those means. What is unseen counts as the mean."""
+    groups = feature_groups(dives)
+    means = [np.nansum(group, 0) / np.isfinite(group).sum(0).clip(1) for group in groups]
+    centred = [np.nan_to_num(group - mean) for group, mean in zip(groups, means, strict=True)]
+    return centred, np.concatenate(means)
 
 
-class _Covariance:
-    """The prior covariance of (coach - shipped) among dives, of which the first `known` set the
-    centre and the scale."""
-
-    def __init__(self, dives: Sequence[Assessment], known: int) -> None:
-        def centred(values: object) -> np.ndarray:
-            array = np.array(values).reshape(len(dives), -1)
-            return array - array[:known].mean(0)
-
-        self._fixed = np.c_[
-            np.full(len(dives), LEVEL_SD),
-            SPREAD_SD * centred([each.award.score for each in dives]),
-            FAULT_SD * centred([filled(each.deductions) for each in dives]),
-        ]
-        self._head = centred([each.by_appearance - each.award.score for each in dives])
-        self._kinds = _kinds(dives)
-        self._looks = centred([each.appearance for each in dives])
-        self._width = 4 * np.square(self._looks[:known]).sum(1).mean() + 0.5
-
-    def parts(self, rows: slice, columns: slice) -> np.ndarray:
-        """(4, rows, columns), to be weighed by `weigh`."""
-        looks = 2 * np.exp(
-            -cdist(self._looks[rows], self._looks[columns], "sqeuclidean") / self._width
-        )
-        linear = (part[rows] @ part[columns].T for part in (self._fixed, self._head, self._kinds))
-        return np.stack([*linear, looks])
+def _covariance(kernels: np.ndarray, hyper: Hyperparameters) -> np.ndarray:
+    return LEVEL_SD**2 + np.tensordot(hyper.variances, kernels, 1)
 
 
-def _weigh(parts: np.ndarray, hyper: Hyperparameters) -> np.ndarray:
-    return np.tensordot(np.square([1, hyper.head_sd, hyper.kind_sd, hyper.looks_sd]), parts, 1)
+def _likeliest(kernels: np.ndarray, gaps: np.ndarray) -> Hyperparameters:
+    """The posterior mean of their logarithms."""
+    surprises = []
+    for hyper in _CHOICES:
+        factor = cho_factor(_covariance(kernels, hyper) + hyper.noise**2 * np.eye(len(gaps)))
+        misfit = gaps @ cho_solve(factor, gaps) / 2 + np.log(factor[0].diagonal()).sum()
+        surprises.append(misfit + 2 * np.log(hyper.noise / USUAL.noise) ** 2)
+    weights = np.exp(min(surprises) - np.array(surprises))
+    return Hyperparameters(*np.exp(np.average(np.log(_CHOICES), 0, weights)))
 
 
+def _half_ranges(awards: np.ndarray, misses: np.ndarray, expected_sd: float) -> np.ndarray:
+    """(2,) half the range for a 10, and what each mark less adds to it: poor dives are harder."""
+    design = np.c_[np.ones(len(awards)), np.maximum(10 - awards, 0)]
+    shape = np.maximum(np.linalg.lstsq(design, misses)[0], (0.1, 0))
+    shown = shape * np.quantile(misses / (design @ shape), 0.8)
+    return np.average([shown, (FOUR_IN_FIVE * expected_sd, 0)], 0, (len(awards), PRIOR_MARKS))
+
+
+def _usual(dives: Sequence[Assessment]) -> np.ndarray:
+    boards = ([each.deductions for each in dives if each.height_m == h] for h in HEIGHTS_M)
+    unknown = np.full(len(Deductions._fields), np.nan)
+    return np.array([np.median(b, 0) if len(b) >= FEWEST_ON_A_BOARD else unknown for b in boards])
+
+
+@dataclass(frozen=True)
 class VenueAward:
-    """Fitted to marked dives. It averages over `HYPERPARAMETERS` by their likelihood."""
+    centre: np.ndarray  # (F,) of the features
+    slopes: np.ndarray  # (F,)
+    level: float
+    half_ranges: np.ndarray  # (2,)
+    scenes: Scenes
+    usual: np.ndarray  # (heights, faults) the median deductions; NaN for a board with few dives
 
-    def __init__(self, dives: Sequence[Assessment], marks: Sequence[float]) -> None:
-        self._dives = list(dives)
-        gaps = np.array(marks) - [each.award.score for each in dives]
-        parts = _Covariance(dives, len(dives)).parts(slice(None), slice(None))
-        fits, evidence = [], []
-        for hyper in HYPERPARAMETERS:
-            covariance = _weigh(parts, hyper) + hyper.noise_sd**2 * np.eye(len(dives))
-            factor = cho_factor(covariance)
-            fits.append((hyper, factor))
-            misfit = gaps @ cho_solve(factor, gaps) + 2 * np.log(factor[0].diagonal()).sum()
-            evidence.append(-misfit / 2 - np.square(np.log(hyper.noise_sd / USUAL.noise_sd)) * 2)
-        weights = np.exp(np.array(evidence) - max(evidence))
-        kept = np.flatnonzero(weights > 0.05)
-        self._weights = weights[kept] / weights[kept].sum()
-        self._fits = [
-            (fits[index][0], cho_solve(fits[index][1], np.eye(len(gaps)))) for index in kept
-        ]
-        self._gaps = gaps
-        self._scenes = np.array([each.scene for each in dives])
-        apart = cdist(self._scenes, self._scenes, "sqeuclidean") + np.diag(
-            np.full(len(dives), np.inf)
+    @staticmethod
+    def fit(
+        dives: Sequence[Assessment],
+        marks: Sequence[float] | np.ndarray,
+        divers: Sequence[str] | None = None,
+        counts: np.ndarray | None = None,
+    ) -> "VenueAward":
+        """The range is set on each of the `divers` left out, or else on each dive. An augmented
+        copy of a dive `counts` for less than 1."""
+        counts = np.ones(len(dives)) if counts is None else counts
+        folds = np.unique(divers or range(len(dives)), return_inverse=True)[1]
+        real = np.flatnonzero(counts == 1)
+        groups, centre = _centred(dives)
+        kernels = np.array([group @ group.T for group in groups])
+        roots = to_root(np.array(marks))
+        gaps = roots - to_root(np.array([each.award.score for each in dives]))
+        some = real[:: -(-len(real) // MOST_SEARCHED)]
+        hyper = _likeliest(kernels[:, some][:, :, some], gaps[some])
+        noise = np.diag(hyper.noise**2 / counts * counts.sum() / len(real))
+        inverse = cho_solve(cho_factor(_covariance(kernels, hyper) + noise), np.eye(len(dives)))
+        duals, misses = inverse @ gaps, np.zeros(len(dives))
+        for fold in set(folds):  # what each would have got if left out, in closed form
+            own = np.flatnonzero(folds == fold)
+            misses[own] = np.linalg.solve(inverse[np.ix_(own, own)], duals[own])
+        said = from_root(roots - misses)[real]
+        expected_sd = float(np.sqrt(np.mean(1 / inverse.diagonal()[real])))
+        scenes = np.array([each.scene for each in dives])
+        return VenueAward(
+            centre,
+            np.concatenate([v * duals @ g for v, g in zip(hyper.variances, groups, strict=True)]),
+            LEVEL_SD**2 * duals.sum(),
+            _half_ranges(said, np.abs(said - np.array(marks)[real]), expected_sd),
+            Scenes.fit(scenes, folds, LEAST_SCENE_REACH),
+            _usual([dives[at] for at in real.tolist()]),
         )
-        self._scene_reach = SAME_VENUE**2 * max(np.percentile(apart.min(1), 80, method="lower"), 1)
-
-    @classmethod
-    def fit(cls, dives: Sequence[Assessment], marks: Sequence[float]) -> "VenueAward":
-        return cls(dives, marks)
 
     def awards(self, dives: Sequence[Assessment]) -> list[Award]:
-        count = len(self._dives)
-        covariance = _Covariance([*self._dives, *dives], count)
-        across = covariance.parts(slice(count, None), slice(count))
-        own = covariance.parts(slice(count, None), slice(count, None)).diagonal(0, 1, 2)
-        means, variances = [], []
-        for hyper, inverse in self._fits:
-            shared = _weigh(across, hyper)
-            means.append(shared @ inverse @ self._gaps)
-            explained = (shared @ inverse * shared).sum(1)
-            variances.append(_weigh(own, hyper) - explained + hyper.noise_sd**2)
-        mean = self._weights @ means
-        spreads = FOUR_IN_FIVE * np.sqrt(self._weights @ (variances + np.square(means - mean)))
-        gaps = cdist([each.scene for each in dives], self._scenes, "sqeuclidean").min(1)
-        return [
-            Award(each.award.score + shift, spread, True)
-            if gap <= self._scene_reach
-            else Award(each.award.score + shift, max(spread, each.award.half_range), False)
-            for each, shift, spread, gap in zip(dives, mean, spreads, gaps, strict=True)
-        ]
+        shifts = np.nan_to_num(np.hstack(feature_groups(dives)) - self.centre) @ self.slopes
+        awards = []
+        for each, shift in zip(dives, shifts + self.level, strict=True):
+            score = float(from_root(to_root(each.award.score) + shift))
+            half_range = float(self.half_ranges @ (1, max(10 - score, 0)))
+            here = self.scenes.familiarity(each.scene) > 0.5
+            awards.append(Award(score, max(half_range, each.award.half_range * (not here)), here))
+        return awards
+
+    def with_usual(self, dive: Assessment) -> Assessment:
+        """The dive, to be compared with this venue's own where it has enough on that board."""
+        usual = self.usual[HEIGHTS_M.index(dive.height_m)]
+        return dive if np.isnan(usual[0]) else replace(dive, usual=Deductions(*usual))
 
 
 def most_telling(
     marked: Sequence[Assessment], dives: Sequence[Assessment], count: int
 ) -> list[int]:
     """Which of `dives` to mark: each in turn is the one that most cuts the doubt about them all."""
-    everything = [*marked, *dives]
-    parts = _Covariance(everything, len(everything)).parts(slice(None), slice(None))
-    doubt, noise = _weigh(parts, USUAL), USUAL.noise_sd**2
+    kernels = np.array([group @ group.T for group in _centred([*marked, *dives])[0]])
+    prior, known, noise = _covariance(kernels, USUAL), len(marked), USUAL.noise**2
+    doubt, shared = prior[known:, known:], prior[:known, known:]
+    if known:
+        doubt = doubt - shared.T @ np.linalg.solve(
+            prior[:known, :known] + noise * np.eye(known), shared
+        )
     chosen: list[int] = []
-    for turn in range(len(marked) + min(count, len(dives))):
-        gains = np.square(doubt[len(marked) :]).sum(0) / (doubt.diagonal() + noise)
+    for _ in range(min(count, len(dives))):
+        gains = np.square(doubt).sum(0) / (doubt.diagonal() + noise)
         gains[chosen] = -1
-        chosen.append(turn if turn < len(marked) else int(gains.argmax()))
+        chosen.append(int(gains.argmax()))
         column = doubt[:, chosen[-1]]
         doubt = doubt - np.outer(column, column) / (column[chosen[-1]] + noise)
-    return [index - len(marked) for index in chosen[len(marked) :]]
+    return chosen

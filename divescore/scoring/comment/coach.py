@@ -1,91 +1,159 @@
-"""A coach's words for what was measured: the best thing in the dive, and the costliest fault."""
+"""A coach's words for what was measured: the costliest fault, its cause, and one correction.
+
+A dive is compared with what is usual on its board at its venue. The score plays no part.
+"""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from divescore.rules.difficulty import LOWEST_PLATFORM_M
 from divescore.rules.dives import POSITIONS
-from divescore.scoring.award import SURE_TO_SAY, WELL_OFF_DEG
+from divescore.scoring.award.assessment import Assessment
+from divescore.scoring.award.deductions import Deductions
 
-if TYPE_CHECKING:
-    from divescore.scoring.award.assess import Assessment
+WORSE_MARKS = 0.08  # beyond the usual cost of a fault, before it is worth a word
+BETTER_SHARE, LEAST_GAIN_MARKS = 0.6, 0.12  # of the usual cost, and saved on it, for praise
+MOST_FAULTS = 3
+LEAST_LISTED_MARKS = 0.25  # a usual fault is in no comment, but from here it is among the losses
 
-# Lost to one fault: none to speak of, more than measuring may be out by, and enough to comment on.
-CLEAN_MARKS, LEAST_MARKS, FAULT_MARKS = 0.2, 0.35, 0.5
-RIP_SCORE = 8.0  # a small splash is a rip only on a dive that was good as well
-BANDS = {"Very good": 8.5, "Good": 7.0, "Satisfactory": 5.0, "Deficient": 2.5, "Unsatisfactory": 0}
-PRAISE = {
-    "rip": "a rip entry",
-    "splash": "little splash",
-    "rotation": "vertical on entry",
-    "low": "good height off the take-off",
-    "loose": "a tight {shape} in the air",
-    "knees": "straight legs into the water",
+# The faults that bring on each one, the likeliest first.
+CAUSES = {
+    "low": ("lean",),
+    "late": ("low", "loose"),
+    "short": ("low", "loose"),
+    "over": ("late",),
+    "splash": ("over", "short", "late"),
 }
-FAULTS = {
-    "rotation": "{how} {rotation} on entry",
-    "low": "low off the take-off",
-    "loose": "a loose {shape} in the air",
-    "knees": "soft knees",
-    "unfinished": "a late come-out, still bent at the water",
-    "close": "close to the board",
-    "splash": "{splash} splash",
+CORRECTIONS = {
+    "lean": "Stand up before you throw.",
+    "low": "Wait for the board, and push right through your toes.",
+    "close": "Keep your head up, and jump up and out.",
+    "loose": "Squeeze the {shape} shut.",
+    "knees": "Lock your knees.",
+    "late": "Come out sooner, and stretch for the water.",
+    "short": "Hold the shape a moment longer.",
+    "over": "Come out a moment sooner.",
+    "splash": "Grab a flat hand, and stay tight through the water.",
+}
+OTHER_CORRECTIONS = {
+    "low from a platform": "Finish the jump before you start the spin.",
+    "short with no shape": "Put a little more into the rotation.",
+    "over with no shape": "Put a little less into the rotation.",
+    "splash feet first": "Arms tight to your sides, and point your toes.",
 }
 
 
 class Loss(NamedTuple):
     words: str
     marks: float
+    fault: str  # a field of `Deductions`
 
 
-def _sound_deductions(dive: "Assessment") -> dict[str, float]:
-    """Without those that are not measured well enough to speak of."""
-    lost = dive.deductions._asdict()
-    if dive.height_m >= LOWEST_PLATFORM_M:  # the rise is small, and a camera must follow the fall
-        lost["low"] = lost["close"] = math.nan
-    if dive.measurements.rise_confidence < SURE_TO_SAY:
-        lost["low"] = math.nan
-    if dive.dive.half_twists or dive.measurements.shape_confidence < SURE_TO_SAY:
-        lost["loose"] = math.nan  # a twister's pike is brief
-    return lost
-
-
-def losses(dive: "Assessment", score: float) -> list[Loss]:
-    """The faults seen, costliest first. Together they cost no more than the score has lost."""
-    lost = _sound_deductions(dive)
-    off_line = dive.rotation in ("short", "over")
-    lost["rotation"] = max(lost["rotation"], FAULT_MARKS) if off_line else 0
-    lost["splash"] *= dive.splash != "small"
-    named = {name: marks for name, marks in lost.items() if marks >= LEAST_MARKS}
-    share = min((10 - score) / (sum(named.values()) or 1), 1)
-    fillers = {
-        "how": "well" if abs(dive.measurements.entry_angle_deg) > WELL_OFF_DEG else "a little",
-        "rotation": dive.rotation,
-        "shape": POSITIONS[dive.dive.position],
-        "splash": "a big" if dive.splash == "big" else "some",
+def _phrases(dive: Assessment) -> dict[str, tuple[float, str, str]]:
+    """For each deduction: what it rests on, and the words for it as a fault and as praise."""
+    seen, shape = dive.seen, POSITIONS[dive.dive.position]
+    rise_m, off_deg = seen.rise_m(dive.height_m), abs(seen.entry_angle_deg)
+    # From a platform the rise is small, and a camera must follow the fall.
+    known = math.nan if dive.height_m >= LOWEST_PLATFORM_M else 0
+    return {
+        "lean": (
+            seen.takeoff_lean_deg,
+            f"leaning {seen.takeoff_lean_deg:.0f}° out at take-off",
+            "upright at take-off",
+        ),
+        "low": (rise_m + known, f"low, rising {rise_m:.1f} m", f"high, rising {rise_m:.1f} m"),
+        "close": (seen.distance_m + known, f"close, {seen.distance_m:.1f} m from the board", ""),
+        "loose": (
+            seen.tightest_deg,
+            f"an open {shape} ({seen.tightest_deg:.0f}°)",
+            f"a tight {shape} ({seen.tightest_deg:.0f}°)",
+        ),
+        "knees": (seen.knees_deg, f"soft knees ({seen.knees_deg:.0f}°)", "straight legs"),
+        "late": (
+            seen.hips_at_entry_deg,
+            f"still bent {seen.hips_at_entry_deg:.0f}° at the water",
+            "stretched before the water",
+        ),
+        "rotation": (
+            off_deg,
+            f"{off_deg:.0f}° {dive.rotation} on entry" * (dive.rotation != "vertical"),
+            "vertical on entry" * (dive.rotation == "vertical"),
+        ),
+        "splash": (
+            seen.splash_m2,
+            {"some": "some splash", "big": "a big splash"}.get(dive.splash, ""),
+            "little splash" * (dive.splash == "small"),
+        ),
     }
-    found = (Loss(FAULTS[name].format(**fillers), share * marks) for name, marks in named.items())
-    return sorted(found, key=lambda loss: -loss.marks)
 
 
-def _praise(dive: "Assessment", score: float) -> list[str]:
-    earned = {name: marks < CLEAN_MARKS for name, marks in _sound_deductions(dive).items()}
-    earned["rotation"] = dive.rotation == "vertical"
-    earned["rip"] = earned["splash"] and earned["rotation"] and score >= RIP_SCORE
-    earned["splash"] = dive.splash == "small" and not earned["rip"]
-    earned["rotation"] &= not earned["rip"]
-    shape = POSITIONS[dive.dive.position]
-    return [words.format(shape=shape) for name, words in PRAISE.items() if earned[name]]
+def compare(dive: Assessment) -> tuple[list[Loss], list[Loss]]:
+    """What was seen to be worse than usual, costliest first; and what better, the best first."""
+    worse, better = [], []
+    for name, (measurement, fault, praise) in _phrases(dive).items():
+        marks, usual = getattr(dive.deductions, name), getattr(dive.usual, name)
+        if math.isnan(measurement):
+            continue
+        if fault and marks > usual + WORSE_MARKS:
+            worse.append(Loss(fault, marks, name))
+        elif praise and 0 < marks + 1e-9 < min(BETTER_SHARE * usual, usual - LEAST_GAIN_MARKS):
+            applies = not (
+                dive.dive.armstand and name == "lean" or dive.dive.half_twists and name == "loose"
+            )
+            better += [Loss(praise, usual - marks, name)] * applies
+    return sorted(worse, key=lambda loss: -loss.marks), sorted(better, key=lambda gain: -gain.marks)
 
 
-def comment(dive: "Assessment", score: float) -> str:
-    """Says nothing of what was unseen, and names no more fault than the score leaves room for."""
-    good, bad = (2, 0) if score >= 9 else (1, 1) if score >= 7 else (1, 2) if score >= 5 else (0, 2)
-    faults = losses(dive, score)
-    # A dive that is less than good has its worst fault named, however small that seemed.
-    least = faults[:1] if score < BANDS["Good"] else []
-    worst = [loss for loss in faults if loss.marks >= FAULT_MARKS] or least
-    parts = (_praise(dive, score)[:good], [loss.words for loss in worst[:bad]])
-    said = ", but ".join(" and ".join(part) for part in parts if part)
-    band = next(word for word, floor in BANDS.items() if score >= floor)
-    return f"{band}: {said}." if said else f"{band}."
+def losses(dive: Assessment, score: float) -> list[Loss]:
+    """Each fault that was seen and not praised, costliest first. Together they cost no
+    more than the score has lost."""
+    lost = compare(replace(dive, usual=Deductions(*np.minimum(dive.usual, LEAST_LISTED_MARKS))))[0]
+    praised = {gain.fault for gain in compare(dive)[1]}
+    lost = [loss for loss in lost if loss.fault not in praised]
+    share = min((10 - score) / (sum(loss.marks for loss in lost) or 1), 1)
+    return [loss._replace(marks=share * loss.marks) for loss in lost]
+
+
+def _case(loss: Loss, dive: Assessment) -> str:
+    """Short and over are one deduction, with opposite causes and corrections."""
+    return dive.rotation if loss.fault == "rotation" else loss.fault
+
+
+def _correction(fault: str, dive: Assessment) -> str:
+    cases = {
+        "from a platform": dive.height_m >= LOWEST_PLATFORM_M,
+        "with no shape": dive.dive.position in "AD" or dive.dive.half_somersaults == 1,
+        "feet first": not dive.dive.head_first,
+    }
+    special = (OTHER_CORRECTIONS.get(f"{fault} {case}") for case in cases if cases[case])
+    words = next(filter(None, special), CORRECTIONS[fault])
+    return words.format(shape=POSITIONS[dive.dive.position])
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def comment(dive: Assessment) -> str:
+    worse, better = compare(dive)
+    praise = (
+        [_sentence(" and ".join(gain.words for gain in better[: 1 + (not worse)]))]
+        if better
+        else []
+    )
+    if not worse:
+        return " ".join((*praise, "No fault stands out."))
+    found, worst = {_case(loss, dive): loss for loss in worse}, worse[0]
+    cause = next(
+        (found[name] for name in CAUSES.get(_case(worst, dive), ()) if name in found), None
+    )
+    told = [cause, worst] if cause else [worst]
+    said = ", so ".join(loss.words for loss in told)
+    if told[0].fault == "lean" and math.isfinite(distance_m := dive.seen.distance_m):
+        said += f", and {distance_m:.1f} m from the board"
+    others = [loss.words for loss in worse if loss not in told][: MOST_FAULTS - len(told)]
+    also = [_sentence(f"also {' and '.join(others)}")] * bool(others)
+    return " ".join((*praise, _sentence(said), _correction(_case(told[0], dive), dive), *also))

@@ -10,11 +10,11 @@ from divescore.network.caption import Captioner
 from divescore.network.model import restore
 from divescore.network.weights import Stored
 from divescore.rows import ROTATIONS, SPLASHES
-from divescore.scoring.award.assess import Assessment
+from divescore.scoring.award.assessment import Assessment
 from divescore.scoring.comment.broadcast import Facts, contradicts, fingerprint, sentence
 
 AWARD_MARKS = np.array([5.0, 6.5, 7.5, 8.5, 9.5])  # commentators' words change between these
-FEATURE_GAINS = np.array([47.0] * 5 + [12.0])[:, None]  # to a spread of about 1
+FEATURE_GAINS = np.array([47.0] * 5 + [21.0])[:, None]  # to a spread of about 1
 
 
 def facts_of(dive: Assessment, score: float) -> Facts:

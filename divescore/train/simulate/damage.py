@@ -24,6 +24,17 @@ def through_h264(pictures: Sequence[np.ndarray], quantiser: int) -> list[np.ndar
     return [frame.to_ndarray(format="rgb24") for frame in decoded]
 
 
+def dimmed(
+    pictures: list[np.ndarray], ghosted: float, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Frames with less contrast and, by the chance `ghosted`, each with a trace of the last."""
+    contrast, ghost = rng.triangular(0.45, 1, 1), rng.uniform(0.15, 0.35) * (rng.random() < ghosted)
+    return [
+        cv2.addWeighted(now, contrast * (1 - ghost), last, contrast * ghost, 80 * (1 - contrast))
+        for now, last in zip(pictures, pictures[:1] + pictures, strict=False)
+    ]
+
+
 def _through_jpeg(picture: np.ndarray, quality: int) -> np.ndarray:
     _, encoded = cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))

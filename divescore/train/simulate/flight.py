@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from divescore.anatomy import G, Phase
+from divescore.anatomy import Form, G, Phase, Point
 from divescore.rules import HEIGHTS_M, Dive, listed_dives
 from divescore.train.simulate.body import KEYPOINT_WEIGHTS, KNOTS, MASS, Build, place_knots
 from divescore.train.simulate.technique import Faults, choreograph, ease
@@ -58,10 +58,29 @@ class Performance:
         """How far past vertical the half that goes in last leans, just after the hips."""
         _, _, shoulders, hips, _, feet, _ = np.moveaxis(KEYPOINT_WEIGHTS @ self.knots, 1, 0)
         top = feet if self.dive.head_first else shoulders
-        index = np.where(self.times_s > 0, (top + 5 * hips)[:, 1], np.inf).clip(min=0).argmin()
+        index = np.where(self.times_s > 0, (top + 11 * hips)[:, 1], np.inf).clip(min=0).argmin()
         return float(
             np.degrees(np.arctan2(*(top - hips)[index, :2]))
             * (1 if self.dive.direction <= 2 else -1)
+        )
+
+    @property
+    def form(self) -> Form:
+        takeoff, contact = self.index(np.array([0, self.entry_s]))
+        hips_deg, knees_deg = self.poses[takeoff : contact + 1, :2].T
+        points = self.keypoints(np.array([0, STEP_S, 2 * STEP_S]))[..., :2]
+        standing = (
+            points[0, Point.CENTRE] - points[0, Point.HANDS if self.dive.armstand else Point.FEET]
+        )
+        closed = np.flatnonzero(hips_deg > 90)
+        return Form(
+            takeoff_lean_deg=np.degrees(np.arctan2(*standing)),
+            launch_deg=np.degrees(np.arctan2(*np.diff(points[1:, Point.CENTRE], axis=0)[0])),
+            tightest_deg=hips_deg.max() if self.dive.position in "BC" else np.nan,
+            knees_deg=knees_deg[-1] if self.dive.position == "C" else np.median(knees_deg),
+            come_out_s=(len(hips_deg) - 1 - closed[-1]) * STEP_S if len(closed) else np.nan,
+            hips_at_entry_deg=hips_deg[-1],
+            entry_angle_deg=self.entry_angle_deg,
         )
 
     @property
@@ -102,17 +121,18 @@ def _rise_m(dive: Dive, height_m: float, faults: Faults) -> float:
 
 
 def _spin(
-    knots: np.ndarray, times_s: np.ndarray, flight_s: float, first: float, last: float
+    knots: np.ndarray, free: np.ndarray, hips_in: int, first: float, last: float
 ) -> np.ndarray:
-    """The trunk's angle under the one angular momentum that takes it from `first` to `last`."""
+    """The trunk's angle under the one angular momentum that takes it from `first` to `last`.
+
+    `free` is the share of it that acts at each time.
+    """
     x, y = knots[..., 0], knots[..., 1]
     inertia = (x * x + y * y) @ MASS + OWN_INERTIA_M2
     shape_momentum = (y * np.gradient(x, axis=0) - x * np.gradient(y, axis=0)) @ MASS
-    free = (times_s > 0) * np.exp(-np.maximum(times_s - flight_s, 0) / 0.05)
     per_momentum = np.cumsum(free / inertia)
     recoil = np.cumsum(-free * shape_momentum / inertia)
-    contact = np.searchsorted(times_s, flight_s)
-    momentum = (last - first - recoil[contact]) / per_momentum[contact]
+    momentum = (last - first - recoil[hips_in]) / per_momentum[hips_in]
     return first + recoil + momentum * per_momentum
 
 
@@ -161,9 +181,9 @@ def perform(
     standing += upright + lean * ease(1 + times_s / 0.5)
     last = upright + away * (np.pi * dive.half_somersaults + np.radians(faults.entry_deg))
     last -= _line_offset(knots[hips_in], dive.head_first)
-    spin = np.where(
-        times_s < 0, standing, _spin(knots, times_s, hips_in_s, standing[takeoff], last)
-    )
+    # The water takes the spin out of a body from its first touch.
+    free = (times_s > 0) * np.exp(-np.maximum(times_s - flight_s, 0) / rng.uniform(0.03, 0.16))
+    spin = np.where(times_s < 0, standing, _spin(knots, free, hips_in, standing[takeoff], last))
     knots = _turn(knots, spin, (0, 1))
 
     place, dip_m = _stance(dive, height_m <= HIGHEST_SPRINGBOARD_M, times_s)

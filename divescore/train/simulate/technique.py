@@ -101,14 +101,18 @@ def _start(dive: Dive, rng: np.random.Generator) -> Keys:
         leave = _pose(REACHING if effort > 0.4 else OVERHEAD, thrown, 3, curl=25 * effort)
     else:
         leave = _pose(OVERHEAD, -8 - 22 * effort, rng.uniform(0, 35) * effort, curl=-20 * effort)
-    crouch = rng.uniform(55, 95)
+    crouch, riding_s = rng.uniform(55, 95), rng.uniform(0, 0.08)  # on straight legs, at the end
     hurdle = _pose(OVERHEAD, 70, 85, ankle=30) if dive.faces_water else _pose(WIDE, ankle=50)
     return [
         (-1.3, _pose(_pick(rng, DOWN, DOWN, WIDE), ankle=85)),
         (-0.85, hurdle),
         (-0.5, _pose(_pick(rng, OVERHEAD, WIDE), 15, 20, ankle=70)),
-        (-0.28, _pose(BACKSWING, crouch, crouch, ankle=100, curl=10)),
-        (-0.12, _pose(_pick(rng, OVERHEAD, REACHING), 0.5 * crouch, 0.6 * crouch, ankle=85)),
+        (-0.28 - riding_s / 2, _pose(BACKSWING, crouch, crouch, ankle=100, curl=10)),
+        (
+            -0.14 - riding_s,
+            _pose(_pick(rng, OVERHEAD, REACHING), 0.5 * crouch, 0.6 * crouch, ankle=85),
+        ),
+        (-0.02 - riding_s, replace(leave, hip=0.6 * leave.hip, curl=0.6 * leave.curl)),
         (0, leave),
     ]
 

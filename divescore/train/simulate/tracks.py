@@ -9,13 +9,14 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit, softmax
 
-from divescore.anatomy import Phase, Point
+from divescore.anatomy import Form, Phase, Point, Visibility
 from divescore.network.body import FACING_BINS, TORSO_BINS
 from divescore.network.poses import Poses
 from divescore.network.reading import Kind
 from divescore.rules import Dive
 from divescore.track.body import Track
 from divescore.track.follow import needless
+from divescore.track.limbs import SQUEEZED
 from divescore.track.spin import STEP_S
 from divescore.train.simulate.body import Build
 from divescore.train.simulate.camera import Truth, observe
@@ -24,7 +25,8 @@ from divescore.train.simulate.flight import Performance, perform, random_dive
 from divescore.train.simulate.technique import Faults
 
 KIND_SHARES = (0.82, 0.04, 0.05, 0.09)
-RAMP_SHARE = 0.05  # videos that go into slow motion part-way
+SQUEEZED_SHARE = 0.15
+RAMP_SHARE = 0.07  # videos that go into slow motion part-way
 LATE_SHARE = 0.08  # clips trimmed so closely that they begin just after the take-off
 
 
@@ -38,6 +40,7 @@ class TrackSample:
     entry: float | None = None
     dive: Dive | None = None
     height_m: float | None = None
+    form: Form = Form()
 
 
 def _wander(rng: np.random.Generator, count: int, steps: float = 1.2) -> np.ndarray:
@@ -61,6 +64,8 @@ def _phases(
     confusion = np.stack([_wander(rng, len(times_s), 2) for _ in Phase], 1) + rng.normal(0, 0.6, 5)
     # A real board is often missed, and whoever stands on it taken to be in the air.
     confusion[:, Phase.FLIGHT] += blurred[:, Phase.BOARD] * max(rng.normal(1, 2.2), 0)
+    # So are legs that slide in with no splash.
+    confusion[:, Phase.FLIGHT] += blurred[:, Phase.ENTRY :].sum(1) * max(rng.normal(1, 2), 0)
     return softmax(np.log(blurred + 0.012) + confusion * (0.6 + 1.6 * trouble[:, None]), 1)
 
 
@@ -93,16 +98,30 @@ def _misread(
     back_to_front = doubt(trouble + (1 - curled) * rng.uniform(0, 0.45))
     facings += back_to_front * (np.roll(facings, FACING_BINS // 2, 1) - facings)
 
-    flexion = truth.flexion_deg * rng.uniform(0.8, 1.1, 2) + rng.normal((3, 4), 6)
-    flexion += np.stack([_wander(rng, count) for _ in range(2)], 1) * (4 + 28 * trouble[:, None])
+    flexion = truth.flexion_deg * rng.uniform(0.88, 1.06, 2) + rng.normal((2, 2), 4)
+    flexion += np.stack([_wander(rng, count) for _ in range(2)], 1) * (4 + 22 * trouble[:, None])
     flexion += 0.7 * lost * (rng.uniform(20, 110, 2) - flexion)
-    points = (
-        truth.points_px + rng.normal(size=(count, 1, 2)) * (0.03 + 0.3 * lost[..., None]) * px_per_m
-    )
+    # A pike's shins blur away, and what is left reads as a tuck. The reverse hardly happens.
+    shinless = doubt(trouble + rng.uniform(-0.1, 0.5))[:, 0] * expit(10 * curled - 7)
+    flexion[:, 1] += shinless * np.maximum(rng.uniform(60, 125) - flexion[:, 1], 0)
+
+    centre = truth.points_px[:, Point.CENTRE, None]
+    points = centre + (truth.points_px - centre) * np.where(flipped > 0.5, -1, 1)[..., None]
+    points[:, Point.FEET] += shinless[:, None] * (centre[:, 0] - points[:, Point.FEET]) * 0.7
+    spray = (truth.phase == Phase.ENTRY) * rng.uniform(0, 0.35)
+    missed = np.hstack([doubt(trouble + spray + 0.15 * curled) for _ in Point])
+    missed[:, Point.CENTRE] = lost[:, 0]
+    stray_m = 0.015 + 0.06 * trouble[:, None] + 0.3 * np.maximum(missed, truth.under_water)
+    points += px_per_m * (stray_m[..., None] * rng.normal(size=points.shape))
+    points += px_per_m * rng.normal(0, 0.015, (len(Point), 2))
+    under = gaussian_filter1d(truth.under_water.astype(float), 0.6, axis=0, mode="nearest")
+    visibility = np.zeros((count, len(Point), len(Visibility)))
+    visibility[..., Visibility.UNDER_WATER] = under
+    visibility[..., Visibility.SEEN] = (1 - under) * rng.uniform(0.85, 1)
     return Poses(
         points=points,
-        confidence=np.tile(rng.uniform(0.8, 1) - 0.6 * doubt(trouble) * rng.random(), len(Point)),
-        visibility=np.zeros((count, len(Point), 4)),
+        confidence=rng.uniform(0.8, 1) - 0.7 * missed * rng.random() - 0.1 * trouble[:, None],
+        visibility=visibility,
         phase=phase,
         torso=torsos + lost * (wild - torsos),
         facing=facings + 0.8 * lost * (1 / FACING_BINS - facings),
@@ -131,11 +150,12 @@ def draw_track(rng: np.random.Generator) -> TrackSample:
     unseen_s = rng.uniform(0.25, 0.6) * flight_s if kind == Kind.TAKE_OFF_UNSEEN else 0.0
     if unseen_s:
         first_s = unseen_s - hidden_start * rng.uniform(0.1, 0.3)
-    times_s = np.arange(first_s, flight_s + rng.triangular(0.03, 0.2, 0.45), step_s)
+    times_s = np.arange(first_s, flight_s + rng.triangular(0.03, 0.2, 0.6), step_s)
     if rng.random() < RAMP_SHARE:
         slow = times_s > rng.uniform(0.3, 0.9) * flight_s
         times_s = np.r_[
-            times_s[~slow], np.arange(times_s[slow][0], times_s[-1], step_s / rng.uniform(1.6, 3))
+            times_s[~slow],
+            np.arange(times_s[slow][0], times_s[-1], step_s / np.exp(rng.uniform(0.4, 1.6)))[:90],
         ]
     count = len(times_s)
     fresh = np.arange(count) % rng.choice([2, 3, 6, 999], p=(0.12, 0.1, 0.08, 0.7)) != 1
@@ -146,6 +166,8 @@ def draw_track(rng: np.random.Generator) -> TrackSample:
     gone = hidden_start & (times_s < unseen_s)
     if kind != Kind.NO_ENTRY and rng.random() < 0.12:  # the water is below the picture
         gone |= times_s > flight_s + rng.uniform(-0.05, 0.15)
+    if rng.random() < 0.3:  # the arc runs on, and its crops sink past the splash
+        gone |= times_s > flight_s + rng.uniform(0.08, 0.25)
     trouble[gone], phase[gone] = (
         1,
         softmax(rng.normal(rng.normal((3, 0, 1, 0, 0)), 1, (gone.sum(), 5)), 1),
@@ -155,7 +177,8 @@ def draw_track(rng: np.random.Generator) -> TrackSample:
         phase[landed] = softmax(rng.normal(rng.normal((1, 3, 2, -1, -1)), 1, (landed.sum(), 5)), 1)
 
     camera = random_camera(rng, np.array([0.5, height_m / 2 + 1, 0]))
-    camera = replace(camera, distance_m=camera.distance_m + height_m)
+    aspect = SQUEEZED if rng.random() < SQUEEZED_SHARE else 1.0
+    camera = replace(camera, distance_m=camera.distance_m + height_m, aspect=aspect)
     truth = observe(performance, camera, shown_s)
     poses = _misread(truth, phase, trouble, camera.px_per_m, rng)
     left = expit(np.sign(camera.axes[0, 0]) * rng.normal(1.5, 1.5) + _wander(rng, count))
@@ -171,10 +194,13 @@ def draw_track(rng: np.random.Generator) -> TrackSample:
     steps = np.interp(flying_s, times_s, np.arange(count), left=np.nan)
     steps = np.where(np.isnan(steps), (flying_s - first_s) / step_s, steps)
     return TrackSample(
-        Track(times_s, fresh, poses, np.polyfit(steps, centres, 2), camera.px_per_m),
+        Track(
+            times_s, fresh, poses, np.polyfit(steps, centres, 2), camera.px_per_m, 16 / 9 * aspect
+        ),
         kind,
         max((unseen_s - first_s) / step_s, 0),
         steps[-1],
         dive if kind == Kind.DIVE else None,
         height_m if kind == Kind.DIVE else None,
+        performance.form if kind == Kind.DIVE else Form(),
     )

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 
 from divescore.anatomy import Point
 from divescore.train.simulate.camera import Camera
-from divescore.train.simulate.flight import LEAD_S, TAIL_S, Performance
+from divescore.train.simulate.flight import LEAD_S, STEP_S, TAIL_S, Performance
 from divescore.train.simulate.paint import (
     Look,
     overlay,
@@ -50,6 +51,7 @@ class Shoot:
     shake_px: float = 0.0
     bystanders: int = 0
     seed: int = 0
+    shutter_s: float = 0.016
 
 
 def draw_pool(camera: Camera, size: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
@@ -117,20 +119,22 @@ def _patch(
     return view, camera.shifted(-start), (view.shape[1], view.shape[0])
 
 
-def _paint_turn(picture: np.ndarray, camera: Camera, turn: Turn, time_s: float, seed: int) -> None:
+def _paint_turn(
+    picture: np.ndarray, camera: Camera, turn: Turn, time_s: float, shoot: Shoot
+) -> None:
     performance, since_s = turn.performance, time_s - turn.takeoff_s
     camera = replace(camera, target=camera.target - (0, 0, turn.side_m))
     if -2 * LEAD_S < since_s < performance.entry_s + TAIL_S:
         centre = performance.keypoints(np.array([since_s]))[0, Point.CENTRE]
         view, local, size = _patch(picture, camera, centre, 1.6)
-        shutter = [
-            paint_diver(performance, since_s + lag_s, turn.look, local, size, 0.2)
-            for lag_s in (-0.004, 0.004)
-        ]
-        view[:] = overlay(view, cv2.addWeighted(shutter[0], 0.5, shutter[1], 0.5, 0))
+        count, exposed = max(round(shoot.shutter_s / STEP_S), 1), np.zeros((*size[::-1], 4), "f4")
+        for lag_s in (np.arange(count) - (count - 1) / 2) * STEP_S:
+            layer = paint_diver(performance, since_s + lag_s, turn.look, local, size, 0.2)
+            cv2.accumulate(layer, exposed)
+        view[:] = overlay(view, cv2.convertScaleAbs(exposed, alpha=1 / count))
     if 0 < since_s - performance.entry_s < SPLASH_S:
         view, local, size = _patch(picture, camera, performance.water, 2.6)
-        view[:] = overlay(view, paint_splash(performance, since_s, local, size, seed))
+        view[:] = overlay(view, paint_splash(performance, since_s, local, size, shoot.seed))
 
 
 def film(shoot: Shoot, turns: Sequence[Turn], times_s: Iterable[float]) -> Iterator[np.ndarray]:
@@ -169,11 +173,13 @@ def film(shoot: Shoot, turns: Sequence[Turn], times_s: Iterable[float]) -> Itera
             )
             paint_board(picture, camera, height_m, dip_m, np.array([175, 222, 212]), side_m)
         for turn in active:
-            _paint_turn(picture, camera, turn, time_s, shoot.seed)
+            _paint_turn(picture, camera, turn, time_s, shoot)
         yield picture
 
 
-def film_dive(path: Path, shoot: Shoot, turn: Turn, mirrored: bool = False, crf: int = 23) -> None:
+def film_dive(
+    path: Path | BinaryIO, shoot: Shoot, turn: Turn, mirrored: bool = False, crf: int = 23
+) -> None:
     """Writes a 30 fps clip of one dive, from the approach until the splash has fallen."""
     frames = film(shoot, [turn], np.arange(0, turn.entry_s + 1.3, 1 / 30))
     write_video(path, (cv2.flip(frame, 1) if mirrored else frame for frame in frames), crf=crf)

@@ -1,33 +1,29 @@
-import numpy as np
+from dataclasses import replace
 
-from divescore.rules import parse_dive
-from divescore.scoring.award.assess import Assessment, Award
-from divescore.scoring.award.geometry import Deductions, geometric_award
+import numpy as np
+import pytest
+
+from divescore.analyse.codec import flatten, unflatten
 from divescore.scoring.award.learned import VenueAward, most_telling
 
 
-def dives(count, seed, numbers=("103B", "203C", "403C"), scene=0.0):
-    rng, made = np.random.default_rng(seed), []
-    for index in range(count):
-        lost = Deductions(*rng.exponential(0.5, 7))
-        score, dive = geometric_award(lost), parse_dive(numbers[index % len(numbers)])
-        looks = rng.normal(0, 0.1, 50)
-        made.append(
-            Assessment(
-                Award(score, 1.1, False),
-                dive,
-                1,
-                None,
-                lost,
-                "",
-                "",
-                0,
-                score,
-                looks,
-                looks + scene,
+@pytest.fixture
+def dives(assessed):
+    def make(count, seed, numbers=("103B", "203C", "403C"), scene=0.0):
+        rng, made = np.random.default_rng(seed), []
+        for index in range(count):
+            dive = assessed(
+                numbers[index % len(numbers)],
+                entry_angle_deg=rng.normal(0, 15),
+                tightest_deg=rng.normal(125, 12),
+                splash_m2=rng.lognormal(-0.5, 0.7),
+                up_s=rng.normal(0.38, 0.06),
             )
-        )
-    return made
+            looks = rng.normal(0, 0.1, 50)
+            made.append(replace(dive, appearance=looks, scene=looks + scene))
+        return made
+
+    return make
 
 
 def marks(assessed, seed=0):
@@ -38,12 +34,15 @@ def marks(assessed, seed=0):
     return exact + np.random.default_rng(seed).normal(0, 0.3, len(assessed))
 
 
+def fitted(known):
+    return VenueAward.fit(known, marks(known))
+
+
 def error(known, others):
-    awards = VenueAward(known, marks(known)).awards(others)
-    return np.abs([award.score for award in awards] - marks(others, 1)).mean()
+    return np.abs([award.score for award in fitted(known).awards(others)] - marks(others, 1)).mean()
 
 
-def test_more_marks_teach_more_of_what_the_coach_rewards():
+def test_more_marks_teach_more_of_what_the_coach_rewards(dives):
     others = dives(100, 1)
     uncalibrated = np.abs([each.award.score for each in others] - marks(others, 1)).mean()
     few, thirty, many = (error(dives(count, 0), others) for count in (5, 30, 150))
@@ -51,24 +50,31 @@ def test_more_marks_teach_more_of_what_the_coach_rewards():
     assert thirty < 0.35
 
 
-def test_the_refitted_range_holds_about_four_marks_in_five():
-    known, others = dives(60, 0), dives(300, 1)
-    awards = VenueAward(known, marks(known)).awards(others)
-    held = [
-        abs(a.score - mark) <= a.half_range
-        for a, mark in zip(awards, marks(others, 1), strict=True)
-    ]
-    assert 0.72 < np.mean(held) < 0.9
+def test_the_refitted_range_holds_about_four_marks_in_five(dives):
+    others = dives(300, 1)
+    awards = zip(fitted(dives(60, 0)).awards(others), marks(others, 1), strict=True)
+    assert 0.72 < np.mean([abs(a.score - mark) <= a.half_range for a, mark in awards]) < 0.9
 
 
-def test_another_pool_stays_uncalibrated():
-    known = dives(20, 0)
-    here, elsewhere = VenueAward(known, marks(known)).awards(dives(1, 1) + dives(1, 1, scene=1.0))
+def test_another_pool_stays_uncalibrated(dives):
+    here, elsewhere = fitted(dives(20, 0)).awards(dives(1, 1) + dives(1, 1, scene=1.0))
     assert here.calibrated
     assert not elsewhere.calibrated
 
 
-def test_suggestions_go_to_the_kind_of_dive_that_has_no_marks():
+def test_a_venue_knows_its_own_standard_only_on_the_boards_that_it_has_seen(dives, assessed):
+    known = dives(21, 0)
+    venue, from_3_m = fitted(known), assessed(height_m=3)
+    assert venue.with_usual(assessed()).usual.low == np.median([d.deductions.low for d in known])
+    assert venue.with_usual(from_3_m).usual == from_3_m.usual
+
+
+def test_what_was_fitted_can_be_stored(dives):
+    venue, others = fitted(dives(10, 0)), dives(3, 1)
+    assert unflatten(VenueAward, flatten(venue)).awards(others) == venue.awards(others)
+
+
+def test_suggestions_go_to_the_kind_of_dive_that_has_no_marks(dives):
     candidates = dives(20, 1, ["103B"]) + dives(6, 2, ["303C"])
     chosen = most_telling(dives(40, 0, ["103B"]), candidates, 3)
     assert len(set(chosen)) == 3

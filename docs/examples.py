@@ -1,4 +1,4 @@
-"""Films the example clips again: python examples/make.py"""
+"""Films the example clips again: python docs/examples.py"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -24,4 +24,6 @@ for seed, (name, (number, height_m, faults)) in enumerate(DIVES.items()):
     performance = perform(parse_dive(number), height_m, faults, Build.random(rng), rng)
     turn = Turn(performance, Look.random(rng, tone=seed / (len(DIVES) - 1)))
     shoot = replace(set_up(height_m, np.random.default_rng(3)), shake_px=5, bystanders=2)
-    film_dive(Path(__file__).with_name(f"{name}.mp4"), shoot, turn, mirrored=seed % 2 == 1)
+    film_dive(
+        Path(__file__).parents[1] / f"examples/{name}.mp4", shoot, turn, mirrored=seed % 2 == 1
+    )

@@ -1,0 +1,56 @@
+from math import nan
+
+import pytest
+
+LOW = {"up_s": 0.28, "down_s": 0.52}
+
+
+def test_awards_sit_on_the_judges_scale(assessed):
+    assert assessed().award.score >= 9.5
+    low_and_loose = assessed(entry_angle_deg=18, tightest_deg=100, splash_m2=0.9, **LOW)
+    assert 4 <= low_and_loose.award.score <= 5
+
+
+@pytest.mark.parametrize("angle_deg", [-80, 80])
+def test_a_flat_landing_is_under_three_however_good_the_rest(assessed, angle_deg):
+    assert assessed(entry_angle_deg=angle_deg).award.score < 3
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("entry_angle_deg", (-16, -30, -50)),
+        ("takeoff_lean_deg", (18, 24, 30)),
+        ("tightest_deg", (130, 115, 100)),
+        ("knees_deg", (20, 35, 50)),
+        ("hips_at_entry_deg", (40, 60, 80)),
+        ("distance_m", (0.6, 0.45, 0.3)),
+        ("splash_m2", (0.6, 1.2, 2.4)),
+        ("up_s", (0.45, 0.35, 0.25)),
+    ],
+)
+def test_the_award_falls_as_a_fault_grows(assessed, name, values):
+    scores = [assessed().award.score, *(assessed(**{name: v}).award.score for v in values)]
+    assert all(worse < better - 0.15 for better, worse in zip(scores, scores[1:], strict=False))
+
+
+def test_what_was_not_seen_is_not_rewarded_and_widens_the_range(assessed):
+    seen, unseen = assessed().award, assessed(entry_angle_deg=nan, splash_m2=nan).award
+    assert unseen.score < seen.score - 0.5
+    assert unseen.half_range > seen.half_range + 0.2
+
+
+def test_a_doubtful_angle_moves_the_award_less_and_is_not_given(assessed):
+    def swing(sd):
+        good, bad = (assessed(doubts={"entry_angle_deg": sd}, entry_angle_deg=a) for a in (0, 15))
+        return good.award.score - bad.award.score, bad.rotation
+
+    (sure, word), (doubtful, blank) = swing(4), swing(20)
+    assert doubtful < sure
+    assert (word, blank) == ("over", "")
+
+
+def test_what_is_low_depends_on_the_board_and_the_take_off(assessed):
+    rise = {"up_s": 0.45, "down_s": 0.64}
+    assert assessed("403B", **rise).deductions.low < assessed("103B", **rise).deductions.low / 2
+    assert assessed("103B", 10, **rise).deductions.low < 0.01
