@@ -86,7 +86,8 @@ class Judge:
         if report is not None:
             from divescore.pages import Report
 
-            page = Report(Path(report), self.venue and self.venue.path, self.analyser.pool.cores)
+            venue = self.venue.path if self.venue else None
+            page = Report(Path(report), venue, self.analyser.pool.cores)
         rows = self.score_videos(
             videos, dive=dive, height_m=height_m, marks=marks, commentary=commentary, report=page
         )

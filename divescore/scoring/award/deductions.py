@@ -77,7 +77,8 @@ def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
     )
     angle_deg = _spread(measured.entry_angle_deg, sd.entry_angle_deg, 0, 18)
     # Anything from upright to the ideal is free.
-    off_deg = abs(angle_deg - angle_deg.clip(*sorted((0, ideal_angle_deg(measured, dive))))) - 4
+    least_deg, most_deg = sorted((0, ideal_angle_deg(measured, dive)))
+    off_deg = abs(angle_deg - angle_deg.clip(least_deg, most_deg)) - 4
     # Divers still close a little bend as they go in.
     bent_deg = (_spread(measured.hips_at_entry_deg, sd.hips_at_entry_deg, 20, 20) - 20).clip(0)
     costs = Deductions(
