@@ -10,8 +10,7 @@ from divescore.rows import ROTATIONS, SPLASHES
 from divescore.rules import Dive
 from divescore.scoring.award.deductions import Deductions, ideal_angle_deg, splash_doublings
 
-VERTICAL_WITHIN_DEG = 10.0  # of the ideal; about twice the error of the measured angle
-UPRIGHT_DEG = 5.0  # an entry this near to upright is vertical, whatever its path
+VERTICAL_WITHIN_DEG = 10.0  # of upright or of the ideal: about twice the angle's error
 SPLASH_LIMITS = (0.7, 1.8)  # doublings of a rip's white water, between each of `SPLASHES`
 # The standard deviation at which a measurement says little more than a guess would.
 MOST_DOUBT = Form(8, 9, 16, 18, 0.12, 22, 18)
@@ -63,8 +62,8 @@ class Assessment:
         angle_deg = self.seen.entry_angle_deg
         if np.isnan(angle_deg):
             return ""
-        off_deg = angle_deg - ideal_angle_deg(self.measurements, self.dive)
-        astray = abs(off_deg) > VERTICAL_WITHIN_DEG and np.sign(off_deg) * angle_deg > UPRIGHT_DEG
+        lines_deg = np.array([0, ideal_angle_deg(self.measurements, self.dive)])
+        astray = abs(round(angle_deg) - lines_deg).min() > VERTICAL_WITHIN_DEG
         return ROTATIONS[1 + int(np.sign(angle_deg)) * bool(astray)]
 
     @property
