@@ -1,4 +1,4 @@
-"""The one way in which a file is replaced."""
+"""The one way in which a file is replaced, and in which a folder's failure is worded."""
 
 import os
 import shutil
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
+
+from divescore.errors import DivescoreError
 
 
 @contextmanager
@@ -25,6 +27,14 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DivescoreError(f"cannot write in {folder}: {error.strerror}") from error
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from divescore.analyse.analysis import Analysis
 from divescore.analyse.deduplicate import SAME_DIVE_S
 from divescore.errors import DivescoreError
-from divescore.files import replacing
+from divescore.files import replacing, writing_in
 from divescore.names import name_key
 from divescore.output.clip_names import CLIP_NAME, clip_stem, folder_name
 from divescore.scoring.announce import Judged
@@ -65,7 +65,7 @@ class ClipFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._known: dict[str, dict[float, list[Path]]] = defaultdict(lambda: defaultdict(list))
-        with self._writing():
+        with writing_in(self.path):
             nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
             if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
                 fault = "is read-only" if nearest.is_dir() else "is not a folder"
@@ -89,7 +89,7 @@ class ClipFolder:
         known_s, times_s = list(known), list(map(_end_s, analyses))
         cut_before = match_times(known_s, times_s, SAME_DIVE_S)
         spans = [span_s(analyses, at) for at in range(len(analyses))]
-        with ExitStack() as stack, self._writing():
+        with ExitStack() as stack, writing_in(self.path):
             source = None
             for at in sorted(range(len(found)), key=spans.__getitem__):
                 dive = found[at][0]
@@ -136,13 +136,6 @@ class ClipFolder:
             if not os.path.lexists(folder) or (folder.is_dir() and not folder.is_symlink()):
                 return folder
         raise DivescoreError(f"will not write clips in {folder}: it is not a plain folder")
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise DivescoreError(f"cannot write in {self.path}: {error.strerror}") from error
 
 
 def _free_name(folder: Path, stem: str) -> Path:

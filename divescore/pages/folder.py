@@ -2,13 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
 from divescore.errors import DivescoreError
-from divescore.files import write_whole
+from divescore.files import write_whole, writing_in
 from divescore.video.files import REPORT_MEDIA
 
 PAGE = "index.html"
@@ -21,7 +19,7 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path, self.page = path, path / PAGE
-        with self._writing():
+        with writing_in(self.path):
             nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
             if not nearest.is_dir():
                 raise self._refusal(f"{nearest} is not a folder")
@@ -35,15 +33,8 @@ class Folder:
             f"will not write a report in {self.path}: {reason}. Give --report another folder"
         )
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise DivescoreError(f"cannot write in {self.path}: {error.strerror}") from error
-
     def _put(self, target: Path, content: bytes) -> None:
-        with self._writing():
+        with writing_in(self.path):
             write_whole(target, content)
 
     def store(self, content: bytes, suffix: str) -> str:
@@ -56,7 +47,7 @@ class Folder:
         """Replaces the page in one step, and then removes the pictures that it does not show."""
         self._put(self.page, html.encode("utf-8", "backslashreplace"))
         shown = {found[0] for found in _MEDIA_NAME.finditer(html)}
-        with self._writing():
+        with writing_in(self.path):
             for media in (self.path / REPORT_MEDIA).glob("*"):
                 if _MEDIA_NAME.fullmatch(media.name) and media.name not in shown:
                     media.unlink()

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from divescore.files import write_whole
 
 CHECKPOINT_STEPS = 100
+UNKNOWN = -100  # the class that torch's losses pass over
 WARM_UP_SHARE, COOL_DOWN_SHARE = 0.03, 0.6
 
 Report = Callable[[str, int, int, dict[str, float]], None]

@@ -25,7 +25,8 @@ from divescore.track.crops import (
     nearest_frames,
     with_motion,
 )
-from divescore.track.follow import track_diver
+from divescore.track.follow import HELD_DEG, track_diver
+from divescore.train.loop import UNKNOWN
 from divescore.train.simulate.camera import Truth
 from divescore.train.simulate.crops import MIDDLE, SIZE, CropSample, patch
 from divescore.train.simulate.damage import degrade
@@ -35,8 +36,6 @@ WIDE_PX = 120  # room to turn and to move a crop
 CROPS_A_DIVE, ENTRY_CROPS, MOST_DIVES_A_VIDEO = 18, 7, 20
 AGREE_PX = 5.0
 MARK_SLACK_S = 0.1
-UNKNOWN = -100  # the class that torch's losses pass over
-HELD_DEG = 110.0  # of hip flexion
 PIKE_KNEES_DEG, TUCK_KNEES_DEG = (10.0, 45.0), (85.0, 115.0)
 
 

@@ -19,14 +19,13 @@ from divescore.network.temporal import (
     pad,
 )
 from divescore.track.signals import signals
-from divescore.train.loop import Report, fit
+from divescore.train.loop import UNKNOWN, Report, fit
 from divescore.train.simulate.tracks import TrackSample
 
 BATCH = 64
 REAL_IN_BATCH = 20
 # Steps of doubt about a moment. People's marks on real clips are a few frames loose.
 SIMULATED_SLACK, REAL_SLACK = 0.7, 3.0
-UNKNOWN = -100  # the class that torch's losses pass over
 
 
 @dataclass(frozen=True)
