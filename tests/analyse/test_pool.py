@@ -46,15 +46,17 @@ def test_a_worker_that_died_idle_costs_nothing(lone, examples):
 
 
 def test_an_exception_in_one_dive_costs_one_row(lone, examples, monkeypatch):
-    model, calls = lone.analyser.network.model(), []
+    model, videos, doomed = lone.analyser.network.model(), sorted(examples.glob("*.mp4"))[:2], []
 
     def describe(pictures):
-        calls.append(pictures)
-        return model.describe(pictures) if len(calls) > 1 else 1 / 0
+        """Fails on the first dive that it meets, whenever it meets it."""
+        doomed.append(pictures.tobytes())
+        return 1 / 0 if doomed[-1] == doomed[0] else model.describe(pictures)
 
     broken = replace(model, describe=describe)
     monkeypatch.setattr(lone.analyser.network.loaded, "model", broken)
-    lost, scored = lone.score(sorted(examples.glob("*.mp4"))[:2])
+    lone.score(videos[0])  # two videos may reach the worker in either order
+    lost, scored = lone.score(videos)
     assert (lost.status, lost.score, scored.dive) == ("unreadable", None, "203C")
     assert lost.entry_s == pytest.approx(3.2, abs=0.3)
     assert "failed on this dive" in lost.note
