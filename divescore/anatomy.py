@@ -52,7 +52,7 @@ class Form:
     knees_deg: float = nan  # through the flight; for a tuck, at contact
     come_out_s: float = nan  # how long before contact the hips open past a right angle
     hips_at_entry_deg: float = nan  # flexion at first contact
-    entry_angle_deg: float = nan  # of the half that goes in last, at the hips' entry; over is +
+    entry_angle_deg: float = nan  # of the body's line as the hips go in; positive is over
 
 
 # The body as a tree of parts, with each part's length on a diver 1.70 m tall.

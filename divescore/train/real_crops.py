@@ -125,6 +125,15 @@ def _warped(picture: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return cv2.warpAffine(picture, matrix, SIZE, borderMode=cv2.BORDER_REFLECT)
 
 
+def _darker_skinned(pictures: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
+    """With whatever is warm in colour darkened. The real divers at hand are nearly all fair."""
+    strip = np.vstack(pictures)
+    red, _, blue = cv2.split(strip)
+    warmth = cv2.blur(cv2.subtract(cv2.add(red, (10,)), blue).clip(max=25), (3, 3))
+    shade = cv2.convertScaleAbs(warmth, alpha=-rng.uniform(0.3, 0.7) * 255 / 25, beta=255)
+    return np.vsplit(cv2.multiply(strip, cv2.merge([shade] * 3), scale=1 / 255), len(pictures))
+
+
 def roughen(
     sample: CropSample, scenes: Sequence[np.ndarray], rng: np.random.Generator
 ) -> CropSample:
@@ -136,16 +145,19 @@ def roughen(
     centre = MIDDLE + rng.normal(0, 4, 2)
     matrix = np.c_[linear, centre - linear.sum(1) * (WIDE_PX - 1) / 2]
     pictures = [_warped(picture, matrix) for picture in sample.crop]
+    if rng.random() < 0.3:
+        pictures = _darker_skinned(pictures, rng)
     if rng.random() < 0.5:
         spun_deg, moved_px = rng.normal(0, 8), rng.normal(0, 1.5, 2)
         total = np.zeros((*SIZE, 3), np.float32)
-        for share in (-1, -0.5, 0, 0.5, 1):
+        # A long shutter smears both ways, and a noise filter leaves one ghost of the last frame.
+        for share in (-1, -0.5, 0, 0.5, 1) if rng.random() < 0.6 else (0, 0, 0, 0.5, 4):
             smear = cv2.getRotationMatrix2D(centre.tolist(), share * spun_deg, 1)
             cv2.accumulate(
                 _warped(pictures[0], smear + share * np.c_[np.zeros((2, 2)), moved_px]), total
             )
         pictures[0] = cv2.convertScaleAbs(total, alpha=1 / 5)
-    scene, fade = patch(scenes, rng, 0.08), rng.uniform(0, 0.5)
+    scene, fade = patch(scenes, rng, 0.08), rng.triangular(0, 0.15, 0.55)
     pictures = [cv2.addWeighted(picture, 1 - fade, scene, fade, 0) for picture in pictures]
 
     points = truth.points_px @ linear.T + matrix[:, 2]

@@ -64,9 +64,9 @@ def random_camera(rng: np.random.Generator, target: np.ndarray) -> Camera:
 
 def _moment(performance: Performance, rng: np.random.Generator) -> float:
     entry_s = performance.entry_s
-    spans = [(-0.7, 0), (-0.15, 0.2), (0, entry_s)]
+    spans = [(-0.6, 0), (-0.2, 0.2), (0, entry_s)]
     spans += [(entry_s - 0.15, entry_s + 0.25), (entry_s + 0.15, entry_s + 0.7)]
-    return rng.uniform(*spans[rng.choice(5, p=(0.06, 0.12, 0.56, 0.22, 0.04))])
+    return rng.uniform(*spans[rng.choice(5, p=(0.06, 0.14, 0.5, 0.26, 0.04))])
 
 
 def patch(scenes: Sequence[np.ndarray], rng: np.random.Generator, lowest: float) -> np.ndarray:
@@ -99,11 +99,7 @@ def _rails(picture: np.ndarray, count: int, rng: np.random.Generator) -> np.ndar
 
 
 def _backdrop(
-    performance: Performance,
-    time_s: float,
-    camera: Camera,
-    scenes: Sequence[np.ndarray],
-    rng: np.random.Generator,
+    performance: Performance, camera: Camera, scenes: Sequence[np.ndarray], rng: np.random.Generator
 ) -> np.ndarray:
     picture = patch(scenes, rng, 0.08)
     if rng.random() < 0.25:
@@ -111,7 +107,7 @@ def _backdrop(
     if rng.random() < 0.3:
         picture = cv2.addWeighted(picture, 0.6, patch(scenes, rng, 0.08), 0.4, 0)
     picture = cv2.convertScaleAbs(picture, alpha=rng.triangular(0.3, 1, 1.2))
-    far_edge = camera.project(performance.water)[0][1] - rng.exponential(45) - 3
+    far_edge = camera.project(performance.water)[0][1] - rng.exponential(rng.choice([30, 110])) - 3
     if far_edge < CROP_PX:
         tint = np.full_like(picture, rng.uniform((10, 80, 120), (90, 180, 235)))
         share = rng.random()
@@ -126,14 +122,28 @@ def _backdrop(
             performance.knots[0], performance.build, Look.random(rng), aside, SIZE
         )
         picture = overlay(picture, bystander)
-    colour = rng.uniform(130, 235) + rng.normal(0, 12, 3) - (rng.uniform(0, 50), 0, 0)
-    if rng.random() < 0.3:
-        paint_board(picture, camera, performance.height_m, 0, colour, z=rng.normal(0, 3))
-    dip_m = performance.board_dip_m[performance.index(time_s)]
-    paint_board(picture, camera, performance.height_m, dip_m, colour)
     if rng.random() < 0.25:  # a camera that follows the diver smears the background
         picture = cv2.blur(picture, (1, int(rng.integers(2, 8))))
     return picture
+
+
+def _with_boards(
+    backdrop: np.ndarray,
+    performance: Performance,
+    times_s: np.ndarray,
+    camera: Camera,
+    rng: np.random.Generator,
+) -> list[np.ndarray]:
+    """The backdrop at each time. A board that moves quickly is a faint smear."""
+    colour = rng.uniform(110, 235) + rng.normal(0, 12, 3) - (rng.uniform(0, 50), 0, 0)
+    for z in rng.normal(0, 3, rng.choice(3, p=(0.5, 0.35, 0.15))):
+        paint_board(backdrop, camera, rng.choice([performance.height_m, 1]), 0, colour, z)
+    pictures, solid = [], min(rng.uniform(0.25, 2), 1)
+    for dip_m in performance.board_dip_m[performance.index(times_s)]:
+        picture = backdrop.copy()
+        paint_board(picture, camera, performance.height_m, dip_m, colour)
+        pictures.append(cv2.addWeighted(picture, solid, backdrop, 1 - solid, 0))
+    return pictures
 
 
 def _moved(layer: np.ndarray, truth: Truth, other: int, share: float, travel: float) -> np.ndarray:
@@ -154,10 +164,18 @@ def _exposed(layer: np.ndarray, around: Truth, rng: np.random.Generator) -> np.n
         for other, share in product((1, 2), (1 / 3, 2 / 3, 1)):
             cv2.accumulate(_moved(layer, around, other, share * reach, travel), total)
         layer = cv2.convertScaleAbs(total, alpha=1 / 7)
-    if rng.random() < 0.12:
+    if rng.random() < 0.18:
         ghost, share = rng.uniform(0.15, 0.4), rng.choice([1, 1, 2]) / 30 / MOTION_GAP_S
         layer = cv2.addWeighted(layer, 1 - ghost, _moved(layer, around, 1, share, travel), ghost, 0)
     return layer
+
+
+def _reflected(layer: np.ndarray, surface_px: float, rng: np.random.Generator) -> np.ndarray:
+    """With the diver's dim image in calm water."""
+    image = cv2.warpAffine(layer, np.array([[1, 0, 0], [0, -1, 2 * surface_px]]), SIZE)
+    image[: int(np.clip(surface_px, 0, CROP_PX))] = 0
+    image = cv2.convertScaleAbs(cv2.blur(image, (5, 2)), alpha=rng.uniform(0.1, 0.35))
+    return np.maximum(layer, image)
 
 
 def _passer_by(pictures: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
@@ -201,13 +219,13 @@ def draw_crop(
     camera = random_camera(rng, np.maximum(centre, (-np.inf, rng.uniform(-0.6, 0.5), -np.inf)))
     times_s = time_s + np.array([0, -1, 1]) * MOTION_GAP_S * rng.choice([1, 1, 1, 0.5])
     around, truth = observe(performance, camera, times_s), observe(performance, camera, times_s[:1])
-    backdrop = _backdrop(performance, time_s, camera, scenes, rng)
+    backdrop = _backdrop(performance, camera, scenes, rng)
 
     look, light = Look.random(rng), rng.triangular(0.45, 1, 1.1)
     if rng.random() < CAMOUFLAGE_SHARE:
         towards = 0.8 * light * look.skin - cv2.mean(backdrop)[:3]
         backdrop = cv2.add(backdrop, (*(rng.uniform(0.5, 1) * towards), 0))
-    layer = paint_diver(performance, time_s, look, camera, SIZE, rng.uniform(-0.3, 0.4) ** 2 * 2)
+    layer = paint_diver(performance, time_s, look, camera, SIZE, rng.uniform(-0.3, 0.55) ** 2 * 2)
     if pair:
         beside = replace(
             camera, target=camera.target + (0, 0, rng.choice([-1, 1]) * rng.uniform(1.5, 3))
@@ -220,17 +238,22 @@ def draw_crop(
     if rng.random() < EMPTY_SHARE and truth.phase[0] <= Phase.FLIGHT:
         layer, truth = 0 * layer, replace(truth, phase=np.array([Phase.NO_DIVER]))
     layer = _exposed(layer, around, rng)
+    if rng.random() < 0.15:
+        layer = _reflected(layer, camera.project(performance.water)[0][1], rng)
 
-    pictures = [overlay(backdrop, layer)]
+    backdrops = _with_boards(backdrop, performance, times_s, camera, rng)
+    pictures = [overlay(backdrops[0], layer)]
     drift = rng.exponential(0.5)
     for other in (1, 2):
         slip = np.c_[np.eye(2), rng.normal(0, drift, 2)]
-        behind = cv2.warpAffine(backdrop, slip, SIZE, borderMode=cv2.BORDER_REPLICATE)
+        behind = cv2.warpAffine(backdrops[other], slip, SIZE, borderMode=cv2.BORDER_REPLICATE)
         pictures.append(overlay(behind, _moved(layer, around, other, 1, 1)))
     if time_s > performance.entry_s:
         spray = paint_splash(performance, time_s, camera, SIZE, int(rng.integers(2**31)))
+        # A clean entry shows no spray until the hips are in, and a dim hall shows little then.
+        spray = cv2.convertScaleAbs(spray, alpha=min(rng.uniform(-0.3, 2) ** 2, 1))
         grown = min((time_s - performance.entry_s) / 0.6, 0.8)
-        layers = (spray, (spray * grown).astype(np.uint8), np.roll(spray, -3, 0))
+        layers = (spray, cv2.convertScaleAbs(spray, alpha=grown), np.roll(spray, -3, 0))
         pictures = [overlay(*pair) for pair in zip(pictures, layers, strict=True)]
 
     x, y = truth.points_px[0].round().astype(int).T
@@ -240,7 +263,7 @@ def draw_crop(
         seed = rng.integers(2**31)
         masks = [_rails(picture, 2, np.random.default_rng(seed)) for picture in pictures]
         hidden = masks[0][y.clip(0, CROP_PX - 1), x.clip(0, CROP_PX - 1)] > 0
-    if rng.random() < 0.05:
+    if rng.random() < 0.08:
         hidden |= _passer_by(pictures, rng)[y.clip(0, CROP_PX - 1), x.clip(0, CROP_PX - 1)] > 0
     pictures = degrade(pictures, rng)
     outside |= _cut_edges(pictures, rng)[y.clip(0, CROP_PX - 1), x.clip(0, CROP_PX - 1)]

@@ -16,6 +16,7 @@ STEP_S = 1 / 120
 LEAD_S = 1.6  # on the board before take-off
 TAIL_S = 0.6  # after contact, by when the body is well under
 HIGHEST_SPRINGBOARD_M = 3.0
+PRESS_S = 0.42  # from landing on a springboard to leaving it
 OWN_INERTIA_M2 = 0.012  # what the parts' own bulk adds to the knots' lumped masses
 WATER_BRAKE_S = 0.45  # time in which water takes about two thirds of the speed
 
@@ -55,14 +56,17 @@ class Performance:
 
     @property
     def entry_angle_deg(self) -> float:
-        """How far past vertical the half that goes in last leans, just after the hips."""
+        """How far past vertical the body leans as its hips go in.
+
+        That is the lean of the half still above the water. Legs that trail a bent or arched body
+        go on to close the bend, so a head-first dive is taken along its line from the shoulders.
+        """
         _, _, shoulders, hips, _, feet, _ = np.moveaxis(KEYPOINT_WEIGHTS @ self.knots, 1, 0)
         top = feet if self.dive.head_first else shoulders
         index = np.where(self.times_s > 0, (top + 11 * hips)[:, 1], np.inf).clip(min=0).argmin()
-        return float(
-            np.degrees(np.arctan2(*(top - hips)[index, :2]))
-            * (1 if self.dive.direction <= 2 else -1)
-        )
+        lean = np.arctan2(*(top - hips)[index, :2])
+        lean += self.dive.head_first * _bend(self.knots[self.index(self.entry_s)])
+        return float(np.degrees(lean) * (1 if self.dive.direction <= 2 else -1))
 
     @property
     def form(self) -> Form:
@@ -136,22 +140,31 @@ def _spin(
     return first + recoil + momentum * per_momentum
 
 
-def _line_offset(knots: np.ndarray, head_first: bool) -> float:
-    """Radians by which the half of the body that goes in last leads the trunk."""
+def _leg_offset(knots: np.ndarray) -> float:
+    """Radians by which the legs lead the trunk."""
     _, _, _, hips, _, feet, _ = KEYPOINT_WEIGHTS @ knots
-    return float(np.arctan2(*(hips - feet)[:2])) if head_first else 0.0
+    return float(np.arctan2(*(hips - feet)[:2]))
 
 
-def _stance(dive: Dive, springy: bool, times_s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(T, 2) where the feet are against the board's tip before take-off, and (T,) its dip."""
-    pressed = np.sin(np.pi * np.clip(-times_s / 0.42, 0, 1))
-    ringing = 0.15 * np.sin(-18 * times_s) * np.exp(-2.5 * np.abs(times_s)) * (times_s > 0)
-    dip_m = springy * (0.55 * pressed + ringing)
+def _bend(knots: np.ndarray) -> float:
+    """Radians by which the line from the feet to the shoulders leads the legs."""
+    _, _, shoulders, hips, _, feet, _ = KEYPOINT_WEIGHTS @ knots[:, :2] @ (1j, 1)
+    return float(np.angle((shoulders - feet) / (hips - feet)))
+
+
+def _stance(dive: Dive, recoil_m_s: float, times_s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(T, 2) where the feet are against the board's tip before take-off, and (T,) its dip.
+
+    A springboard comes level at the speed of its recoil, and follows the feet a little way up.
+    """
+    pressed = np.sin(np.pi * np.clip(-times_s / PRESS_S, 0, 1)) * PRESS_S / np.pi
+    ringing = np.sin(-20 * times_s) / 20 * np.exp(-3 * np.abs(times_s)) * (times_s > 0)
+    dip_m = recoil_m_s * (pressed + ringing)
     place = np.stack([np.full_like(times_s, -0.05), -dip_m], 1)
     if dive.faces_water and not dive.armstand:
         hop = np.clip((times_s + 1.05) / 0.63, 0, 1)
         place[:, 0] -= 0.6 * (1 - hop) + np.maximum(-1.05 - times_s, 0)
-        place[:, 1] += (0.49 if springy else 0.2) * 4 * hop * (1 - hop)
+        place[:, 1] += (0.49 if recoil_m_s else 0.2) * 4 * hop * (1 - hop)
     return place, dip_m
 
 
@@ -165,7 +178,7 @@ def perform(
     flight_s = (upward + np.sqrt(upward**2 + 2 * G * fall_m)) / G
     times_s = np.arange(-round(LEAD_S / STEP_S), (flight_s + TAIL_S) / STEP_S) * STEP_S
     hips_in_s = flight_s + min(reach_m / (G * flight_s - upward), TAIL_S / 2)
-    takeoff, hips_in = np.searchsorted(times_s, [0, hips_in_s])
+    takeoff, contact, hips_in = np.searchsorted(times_s, [0, flight_s, hips_in_s])
 
     poses, twist = choreograph(dive, faults, flight_s, times_s, rng)
     facing = 1 if dive.faces_water or dive.direction == 0 else -1
@@ -180,13 +193,14 @@ def perform(
     standing = np.radians(poses[:, 0] - poses[:, 1] / 2) * facing * (0.25 if dive.armstand else 0.8)
     standing += upright + lean * ease(1 + times_s / 0.5)
     last = upright + away * (np.pi * dive.half_somersaults + np.radians(faults.entry_deg))
-    last -= _line_offset(knots[hips_in], dive.head_first)
+    if dive.head_first:
+        last -= _leg_offset(knots[hips_in]) + _bend(knots[contact])
     # The water takes the spin out of a body from its first touch.
-    free = (times_s > 0) * np.exp(-np.maximum(times_s - flight_s, 0) / rng.uniform(0.03, 0.16))
+    free = (times_s > 0) * np.exp(-np.maximum(times_s - flight_s, 0) / rng.uniform(0.03, 0.22))
     spin = np.where(times_s < 0, standing, _spin(knots, free, hips_in, standing[takeoff], last))
     knots = _turn(knots, spin, (0, 1))
 
-    place, dip_m = _stance(dive, height_m <= HIGHEST_SPRINGBOARD_M, times_s)
+    place, dip_m = _stance(dive, upward * (height_m <= HIGHEST_SPRINGBOARD_M), times_s)
     support = knots[:, KNOTS["finger_l" if dive.armstand else "toe_l"], :2]
     centre = place - support + (0, height_m)
     out_m = (1.15 + 0.05 * height_m) * (1 - 0.55 * faults.close) + 0.04 * faults.lean_deg

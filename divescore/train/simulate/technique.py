@@ -101,7 +101,7 @@ def _start(dive: Dive, rng: np.random.Generator) -> Keys:
         leave = _pose(REACHING if effort > 0.4 else OVERHEAD, thrown, 3, curl=25 * effort)
     else:
         leave = _pose(OVERHEAD, -8 - 22 * effort, rng.uniform(0, 35) * effort, curl=-20 * effort)
-    crouch, riding_s = rng.uniform(55, 95), rng.uniform(0, 0.08)  # on straight legs, at the end
+    crouch, riding_s = rng.uniform(55, 95), rng.uniform(0, 0.12)  # on straight legs, at the end
     hurdle = _pose(OVERHEAD, 70, 85, ankle=30) if dive.faces_water else _pose(WIDE, ankle=50)
     return [
         (-1.3, _pose(_pick(rng, DOWN, DOWN, WIDE), ankle=85)),
