@@ -11,12 +11,12 @@ from divescore.find.exposure import relight
 from divescore.find.flights import Flight, entered, entry_s, take_off_s
 from divescore.find.playback import Playback
 from divescore.find.registration import register
-from divescore.find.shot import Shot
+from divescore.find.shot import TICK_S, Shot
 from divescore.video import Frame
 
 BEFORE_S, AFTER_S = 0.9, 1.3  # real seconds around the flight: the press, and the whole splash
 SPARE_S = 3.0  # of video: the flight may go on at a speed that only the tracker makes out
-STEADY_PX = 1.0  # a slower camera is interpolated to within a fraction of a pixel
+JOLT_PX = 4.0  # a camera whose steps change by less is interpolated to within half a pixel
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,13 +118,18 @@ def _poses(
     """The map from each frame's View to that of the keyframe at `anchor_s`."""
     times_s = [frame.time_s for frame in frames]
     keyframes_s = [keyframe.time_s for keyframe in shot.keyframes]
-    gains, shifts = (np.interp(times_s, keyframes_s, part) for part in shot.poses(anchor_s))
+    path = shot.poses(anchor_s)
+    gains, shifts = (np.interp(times_s, keyframes_s, part) for part in path)
     poses = [Similarity(complex(a), complex(b)) for a, b in zip(gains, shifts, strict=True)]
     # A hand shakes between keyframes, so the frames there are registered too.
+    middle = complex(*frames[0].pixels.shape[1::-1]) / 2 / shot.to_frame.gain
+    steps = np.diff(path[0] * middle + path[1]) / np.diff(keyframes_s) * TICK_S
+    jolts = np.r_[0, abs(np.diff(steps)), 0] > JOLT_PX
+    shaken_s = {keyframes_s[at] for at in np.flatnonzero(jolts[:-1] | jolts[1:])}
     for index, (earlier, frame) in enumerate(pairwise(frames)):
-        guess = poses[index].inverse() @ poses[index + 1]
-        moved = abs(guess.shift) > STEADY_PX and exact_s[0] <= earlier.time_s < exact_s[1]
-        if moved and earlier.time_s in keyframes_s and frame.time_s not in keyframes_s:
+        needed = exact_s[0] <= earlier.time_s < exact_s[1]
+        if needed and earlier.time_s in shaken_s and frame.time_s not in keyframes_s:
+            guess = poses[index].inverse() @ poses[index + 1]
             registered = register(View(frame.pixels), View(earlier.pixels), guess)
             poses[index + 1] = poses[index] @ (registered[0] if registered else guess)
     return poses

@@ -33,8 +33,8 @@ def register(view: View, other: View, guess: Similarity) -> tuple[Similarity, bo
 
 
 def _align(view: View, other: View, guess: Similarity) -> Similarity | None:
-    changed = cv2.absdiff(view.grey, other.grey) > CHANGE_LEVEL
-    changed_share = np.count_nonzero(changed) / changed.size
+    changed = cv2.threshold(cv2.absdiff(view.grey, other.grey), CHANGE_LEVEL, 1, 0)[1]
+    changed_share = cv2.countNonZero(changed) / changed.size
     if changed_share < STILL_SHARE:
         return Similarity()
     step, sure = _match(view, other, guess)
@@ -43,7 +43,8 @@ def _align(view: View, other: View, guess: Similarity) -> Similarity | None:
     if changed_share < PANNING_SHARE or (sure and not stood_still):
         return step
     # A border or an overlay stays put while the scene slides inside it.
-    window = rows, columns = tuple(_stretch(changed.mean(i) > changed_share / 4) for i in (1, 0))
+    shares = (cv2.reduce(changed, axis, cv2.REDUCE_AVG, dtype=cv2.CV_32F) for axis in (1, 0))
+    window = rows, columns = tuple(_stretch(line.ravel() > changed_share / 4) for line in shares)
     if not WINDOW_SHARES[0] < changed[window].size / changed.size < WINDOW_SHARES[1]:
         return step
     inside = [View(each.colour[window]) for each in (view, other)]
@@ -126,11 +127,12 @@ def _likeness(view: View, other: View, step: Similarity) -> float:
     halved = Similarity(step.gain, step.shift / 2).matrix()
     size = view.coarse.shape[::-1]
     moved = cv2.warpAffine(view.coarse, halved, size)
-    overlap = cv2.warpAffine(np.ones_like(view.coarse), halved, size) > 0
-    if overlap.mean() < 0.4:
+    overlap = cv2.warpAffine(np.ones_like(view.coarse), halved, size, flags=cv2.INTER_NEAREST)
+    if cv2.countNonZero(overlap) < 0.4 * overlap.size:
         return 0.0
-    a, b = (picture[overlap] - picture[overlap].mean() for picture in (moved, other.coarse))
-    return float(a @ b / (np.sqrt((a @ a) * (b @ b)) + 1))
+    apart = cv2.subtract(moved, other.coarse, dtype=cv2.CV_16S)
+    a, b, c = (cv2.meanStdDev(p, mask=overlap)[1].item() for p in (moved, other.coarse, apart))
+    return (a * a + b * b - c * c) / (2 * a * b + 1e-3)
 
 
 def _xy(points: np.ndarray) -> np.ndarray:
