@@ -18,7 +18,7 @@ from divescore.video import list_videos
 
 
 def sport(video):
-    return re.sub(r"(_[gc]?\d+)+$", "", video.stem)
+    return re.sub(r"(_[gc]?\d+)+$", "", video.name.partition(".")[0])
 
 
 def main():

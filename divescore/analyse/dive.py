@@ -59,7 +59,7 @@ def analyse_dive(proposal: Proposal, model: Model, verified: bool = False) -> An
     evidence = None
     if verified or not refusal:
         appearance, scene = describe(model, cut_pictures(proposal.frames, geometry))
-        measured, line = measure(geometry, reading), line_deg(geometry)
+        measured, line = measure(geometry, reading, proposal.relit), line_deg(geometry)
         evidence = Evidence(reading.table, measured, line, appearance, scene, reading.embedding)
     contact = nearest_frames(proposal.frames, geometry.splash.times_s)[1]
     return Analysis(

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from divescore.analyse.analysis import Geometry
-from divescore.analyse.measurements import Measurements
+from divescore.analyse.measurements import Measurements, Upset
 from divescore.anatomy import Point, Visibility
 from divescore.network.reading import Reading
 from divescore.track.signals import spin_sign
@@ -13,6 +13,7 @@ from divescore.track.spin import STEP_S
 from divescore.track.splash import MOMENTS_S
 
 PLUME_S = (0.35, 0.75)  # after contact, when the splash is at its largest
+LONGEST_GAP_S = 0.09  # between frames; video at 15 a second has none so long
 
 
 def _distance_m(geometry: Geometry) -> float:
@@ -31,7 +32,20 @@ def _hidden_share(geometry: Geometry) -> float:
     return float(np.mean(flight < 0.6)) if len(flight) else 0.0
 
 
-def measure(geometry: Geometry, reading: Reading) -> Measurements:
+def _upset(geometry: Geometry, relit: bool) -> Upset | None:
+    ends_s = [geometry.track.time_s(step) for step in (geometry.takeoff, geometry.entry + 3)]
+    first, last = geometry.frame_times_s.searchsorted(ends_s)
+    gap_s = np.diff(geometry.frame_times_s[max(first - 1, 0) : last + 1]).max(initial=0)
+    causes = (
+        (geometry.splash.crossed, Upset.CROSSED),
+        (gap_s > LONGEST_GAP_S * max(geometry.slowdown, 1), Upset.GAP),
+        (relit, Upset.LIGHT),
+    )
+    return next((upset for happened, upset in causes if happened), None)
+
+
+def measure(geometry: Geometry, reading: Reading, relit: bool) -> Measurements:
+    """`relit` says that the frames had to be brought to one light."""
     track, splash = geometry.track, geometry.splash
     plume = splash.area_m2[(PLUME_S[0] < MOMENTS_S) & (PLUME_S[1] > MOMENTS_S)]
     plume = plume[np.isfinite(plume)]
@@ -45,6 +59,7 @@ def measure(geometry: Geometry, reading: Reading) -> Measurements:
         down_s=(reading.entry - track.apex_step) * STEP_S,
         hidden_share=_hidden_share(geometry),
         sd=reading.form_sd,
+        upset=_upset(geometry, relit),
     )
     timed = ["up_s", "down_s", "launch_deg", "come_out_s"] * (not geometry.steady)
     leaving = ["up_s", "distance_m", "launch_deg", "takeoff_lean_deg"] * geometry.joined_late

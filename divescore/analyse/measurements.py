@@ -1,6 +1,7 @@
 """What a judge watches, in physical units. NaN means that it was not seen."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from math import nan
 
 import numpy as np
@@ -8,6 +9,14 @@ import numpy as np
 from divescore.anatomy import Form, fall_m
 
 MOST_HIDDEN_SHARE = 0.1  # a longer gap can hide the shape, or half a somersault
+
+
+class Upset(StrEnum):
+    """What happened at the poolside or in the camera to make a dive's measurements less sure."""
+
+    CROSSED = "someone crosses in front of the entry, so the range is wider"
+    GAP = "frames are missing from the flight, so the range is wider"
+    LIGHT = "the light flickers or changes during the dive, so the range is wider"
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,7 @@ class Measurements(Form):
     down_s: float = nan  # from there to the water
     hidden_share: float = 0.0  # of the flight, in which the body could not be seen
     sd: Form = Form()  # the standard deviation of each part of the form
+    upset: Upset | None = None
 
     @property
     def flight_s(self) -> float:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from divescore.find.camera import Similarity, View
@@ -16,6 +17,7 @@ from divescore.video import Frame
 
 BEFORE_S, AFTER_S = 0.9, 1.3  # real seconds around the flight: the press, and the whole splash
 SPARE_S = 3.0  # of video: the flight may go on at a speed that only the tracker makes out
+PLAIN_LEVELS = 8  # from one frame to the next; a camera's own exposure moves more slowly
 JOLT_PX = 4.0  # a camera whose steps change by less is interpolated to within half a pixel
 
 
@@ -66,6 +68,7 @@ class Proposal:
     frames: tuple[RegisteredFrame, ...]
     follows_cut: bool = False  # the frames begin where the film cuts from another view
     wider: tuple[RegisteredFrame, ...] = ()  # `frames` and more, in case the arc is mistimed
+    relit: bool = False  # the light changed plainly, and the frames have been evened out
 
     def about(self, arc: Arc) -> "Proposal":
         """The same scene, with the frames that a corrected arc needs."""
@@ -84,8 +87,15 @@ def propose(flight: Flight, confidence: float, shot: Shot) -> Proposal:
     poses = _poses(frames, shot, flight.anchor_s, (from_s, to_s))
     middle_s = (start_s + end_s) / 2
     middle = min(range(len(frames)), key=lambda index: abs(frames[index].time_s - middle_s))
+    filmed = frames
     if shot.light_changes(from_s, to_s):
         frames = _evenly_lit(frames, [pose @ shot.to_frame.inverse() for pose in poses], middle)
+    mended = [
+        sum(cv2.mean(after.pixels[::8])) - sum(cv2.mean(before.pixels[::8]))
+        for before, after in zip(filmed, frames, strict=True)
+        if frames is not filmed and start_s <= before.time_s <= playback.after(end_s, AFTER_S / 2)
+    ]
+    relit = bool(abs(np.diff(mended)).max(initial=0) > 3 * PLAIN_LEVELS)
     to_scene = shot.to_frame @ poses[middle].inverse()
     registered = tuple(
         RegisteredFrame(
@@ -109,7 +119,7 @@ def propose(flight: Flight, confidence: float, shot: Shot) -> Proposal:
         section_s=(playback.from_s, playback.to_s),
     )
     follows_cut = shot.follows_cut and bool(from_s < shot.start_s)
-    return Proposal(arc, registered, follows_cut, registered).about(arc)
+    return Proposal(arc, registered, follows_cut, registered, relit).about(arc)
 
 
 def _poses(

@@ -69,6 +69,10 @@ def scored(
         notes.append(Note.SPEED_CHANGES if math.isnan(measured.down_s) else Note.JOINED_LATE)
     if measured.partly_hidden:
         notes.append(Note.FLIGHT_HIDDEN)
+    if measured.upset:
+        notes.append(measured.upset)
+    elif not dive.rotation:
+        notes.append(Note.ENTRY_UNCLEAR)
     if not dive.splash:
         notes.append(Note.SPLASH_UNSEEN)
     if not award.calibrated:

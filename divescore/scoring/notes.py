@@ -16,6 +16,7 @@ class Note(StrEnum):
     SPEED_CHANGES = "the video's speed seems to change in flight, so nothing is timed"
     JOINED_LATE = "the video cuts to this view after the take-off, which is not judged"
     FLIGHT_HIDDEN = "part of the flight is hidden, or out of the picture"
+    ENTRY_UNCLEAR = "the entry is too unclear to measure its angle, so the range is wider"
     SPLASH_UNSEEN = "the splash is hidden or out of the picture, so a usual one is assumed"
     UNFAMILIAR = "scored from the body's geometry alone: divescore calibrate fits it to this pool"
     ELSEWHERE = "this does not look like the venue's marked footage: mark some dives from this view"

@@ -15,13 +15,14 @@ from divescore.track.follow import track_diver
 from divescore.train.simulate import paint
 from divescore.train.simulate.body import Build
 from divescore.train.simulate.crops import CAMOUFLAGE_SHARE, LONGEST_SHUTTER_S
-from divescore.train.simulate.damage import dimmed, through_h264
+from divescore.train.simulate.damage import crossed, dimmed, through_h264
 from divescore.train.simulate.flight import Performance, perform, random_dive
 from divescore.train.simulate.technique import Faults
 from divescore.train.simulate.tracks import TrackSample
 from divescore.train.simulate.video import Shoot, Turn, film, set_up
 
-AROUND_S = 0.4  # filmed before take-off and after entry
+BEFORE_S, AFTER_S = 0.45, 0.55  # filmed before take-off and after entry
+CROSSED_SHARE = 0.1
 
 
 def _proposal(shoot: Shoot, turn: Turn, rng: np.random.Generator) -> Arc:
@@ -29,6 +30,7 @@ def _proposal(shoot: Shoot, turn: Turn, rng: np.random.Generator) -> Arc:
     flight_s = np.linspace(0, turn.performance.entry_s, 9)
     centres, _ = shoot.camera.project(turn.performance.keypoints(flight_s)[:, Point.CENTRE])
     start_s, end_s = rng.normal((0, flight_s[-1] + 0.04), (0.06, 0.04))
+    end_s += rng.exponential(0.15) * (rng.random() < 0.25)  # the splash may carry the path on
     half, velocity, position = np.polyfit(
         flight_s - start_s, centres + rng.normal(0, 3, centres.shape), 2
     )
@@ -63,7 +65,7 @@ def rough_shoot(scenes: Sequence[np.ndarray], rng: np.random.Generator) -> tuple
     photograph, height_m = scenes[int(rng.integers(len(scenes)))], turn.performance.height_m
     px_per_m = rng.triangular(17, 34, 55)
     size = (int(5 * px_per_m), int(min(height_m + 5, 8) * px_per_m))
-    angles = {"yaw_deg": rng.normal(0, 20) + rng.choice([0, 180]), "pitch_deg": rng.uniform(-3, 32)}
+    angles = {"yaw_deg": rng.normal(0, 20) + rng.choice([0, 180]), "pitch_deg": rng.uniform(-3, 38)}
     shoot = set_up(height_m, rng, photograph, size, **angles)
     backdrop = shoot.backdrop
     if rng.random() < CAMOUFLAGE_SHARE:
@@ -73,23 +75,46 @@ def rough_shoot(scenes: Sequence[np.ndarray], rng: np.random.Generator) -> tuple
     if rng.random() < 0.15:  # the water is at the very bottom of the picture
         height = min(int(shoot.camera.project(np.zeros(3))[0][1] + rng.uniform(-10, 10)), height)
     backdrop = backdrop[: height // 2 * 2, : width // 2 * 2]
-    shutter_s = rng.uniform(0.004, LONGEST_SHUTTER_S)
-    return Shoot(
-        shoot.camera, backdrop, backdrop.shape[1::-1], seed=shoot.seed, shutter_s=shutter_s
+    return replace(
+        shoot,
+        backdrop=backdrop,
+        size=backdrop.shape[1::-1],
+        follows=False,
+        shutter_s=rng.uniform(0.004, LONGEST_SHUTTER_S),
+        clarity=rng.uniform(0, 0.5),
+        spray=min(rng.uniform(0.15, 2), 1),
     ), turn
+
+
+def rough_frames(
+    shoot: Shoot, turn: Turn, times_s: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """The frames at these times, dim, and now and then with someone walking in front."""
+    pictures = list(film(shoot, [turn], times_s))
+    if rng.random() < CROSSED_SHARE:
+        pictures = crossed(pictures, times_s - rng.uniform(turn.takeoff_s, turn.entry_s + 0.6), rng)
+    return dimmed(pictures, 0.25, rng)
+
+
+def _frame_times_s(turn: Turn, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """When each frame was filmed, and when its file says that it was."""
+    rate, start_s = rng.choice([30, 24, 15], p=(0.7, 0.15, 0.15)), turn.takeoff_s - BEFORE_S
+    stamps_s = np.arange(start_s + rng.random() / rate, turn.entry_s + AFTER_S, 1 / rate)
+    if rate == 30 and rng.random() < 0.1:  # a busy phone drops frames
+        stamps_s = stamps_s[rng.random(len(stamps_s)) > 0.3]
+    if rate == 24 and rng.random() < 0.6:  # an editor has kept four frames in five
+        return np.round(stamps_s * 30) / 30, stamps_s
+    return stamps_s, stamps_s
 
 
 def film_track(
     scenes: Sequence[np.ndarray], pose: PoseModel, rng: np.random.Generator
 ) -> TrackSample | None:
     shoot, turn = rough_shoot(scenes, rng)
-    rate = rng.choice([30, 24, 15], p=(0.72, 0.14, 0.14))
-    times_s = np.arange(
-        turn.takeoff_s - AROUND_S + rng.random() / rate, turn.entry_s + AROUND_S, 1 / rate
-    )
-    pictures = dimmed(list(film(shoot, [turn], times_s)), 0.2, rng)
+    times_s, stamps_s = _frame_times_s(turn, rng)
+    pictures = rough_frames(shoot, turn, times_s, rng)
     pictures = through_h264(pictures, int(rng.triangular(20, 30, 42)))
-    frames = map(RegisteredFrame, times_s, pictures, repeat(np.eye(2, 3)))
+    frames = map(RegisteredFrame, stamps_s, pictures, repeat(np.eye(2, 3)))
     followed = track_diver(Proposal(_proposal(shoot, turn, rng), tuple(frames)), pose)
     if followed is None or followed[0].arc.slowdown != 1:
         return None

@@ -31,7 +31,7 @@ from divescore.train.verifier import UNTRAINED
 BODY_STEPS, BODY_RATE, PAIR_CROPS = 20_000, 2.5e-3, 16_000
 REAL_BODY_STEPS, REAL_BODY_RATES = (5000, 1300), (1.2e-3, 5e-4)  # each round is labelled afresh
 MEMBERS, SIMULATED_TRACKS, TEMPORAL_STEPS = 2, 16_000, 4500
-FILMED_DIVES, FILMED_STEPS, FILMED_REPEATS = 2000, 1500, 6  # repeated, to be 40% of each batch
+FILMED_DIVES, FILMED_STEPS, FILMED_REPEATS = 3000, 2200, 6  # repeated, to be half of each batch
 
 Parts = dict[str, dict[str, np.ndarray]]
 

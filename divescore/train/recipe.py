@@ -22,10 +22,11 @@ from divescore.train.caption import Script, train_caption
 from divescore.train.footage import Found, find_marked, graded, rough_copy, track_sample
 from divescore.train.perception import Perception, digest
 from divescore.train.temporal import REAL_SLACK, Example
-from divescore.train.verifier import Signed, fit_verifier, signed, simulated_clips
+from divescore.train.verifier import Signed, fit_verifier, signed
+from divescore.train.verifier_clips import altered_copies, simulated_clips
 from divescore.venue.identity import video_id
 
-REAL_STEPS, CAPTION_STEPS, SIMULATED_CLIPS = 600, 400, 160
+REAL_STEPS, CAPTION_STEPS, SIMULATED_CLIPS = 600, 400, 240
 FEWEST_REMARKS = 20
 FEWEST_DIVERS = 2  # the range is fitted on divers left out
 
@@ -64,8 +65,11 @@ class Recipe:
         stages = self.perception
         count, folder = stages.scaled(SIMULATED_CLIPS), stages.folder / "clips"
         entries_s = simulated_clips(stages.scenes, count, stages.seed, folder, stages.report)
+        copies = altered_copies(
+            self.negatives, stages.seed, stages.folder / "others", stages.report
+        )
         with closing(stages.analyser(stages.per_frame, stages.from_filmed)) as analyser:
-            others = list(signed(entries_s | dict.fromkeys(self.negatives), analyser))
+            others = list(signed(entries_s | dict.fromkeys([*self.negatives, *copies]), analyser))
         dives = (*(found for found, _ in self.observed), *self.roughened)
         return others + [(found.video, found.signs, True) for found in dives]
 

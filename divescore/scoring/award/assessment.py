@@ -5,15 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from divescore.analyse.measurements import Measurements
-from divescore.anatomy import Form
 from divescore.rows import ROTATIONS, SPLASHES
 from divescore.rules import Dive
-from divescore.scoring.award.deductions import Deductions, ideal_angle_deg, splash_doublings
+from divescore.scoring.award.deductions import MOST_DOUBT, Deductions, splash_doublings
 
-VERTICAL_WITHIN_DEG = 10.0  # of upright or of the ideal: about twice the angle's error
+VERTICAL_WITHIN_DEG = 8.0  # about twice the angle's error
 SPLASH_LIMITS = (0.7, 1.8)  # doublings of a rip's white water, between each of `SPLASHES`
-# The standard deviation at which a measurement says little more than a guess would.
-MOST_DOUBT = Form(8, 9, 16, 18, 0.12, 22, 18)
 # About the medians of amateurs on a springboard, until a venue has shown its own.
 CLUB_DEDUCTIONS = Deductions(0.15, 0.35, 0.05, 0.35, 0.1, 0.2, 0.55, 0.4)
 
@@ -62,9 +59,8 @@ class Assessment:
         angle_deg = self.seen.entry_angle_deg
         if np.isnan(angle_deg):
             return ""
-        lines_deg = np.array([0, ideal_angle_deg(self.measurements, self.dive)])
-        astray = abs(round(angle_deg) - lines_deg).min() > VERTICAL_WITHIN_DEG
-        return ROTATIONS[1 + int(np.sign(angle_deg)) * bool(astray)]
+        astray = abs(round(angle_deg)) > VERTICAL_WITHIN_DEG
+        return ROTATIONS[1 + int(np.sign(angle_deg)) * astray]
 
     @property
     def splash(self) -> str:

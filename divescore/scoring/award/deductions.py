@@ -4,12 +4,13 @@ A measurement is a distribution, and a fault costs its mean over that. So a doub
 what is usual, and cannot swing the award.
 """
 
+from dataclasses import astuple, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from divescore.analyse.measurements import Measurements
-from divescore.anatomy import G
+from divescore.anatomy import Form
 from divescore.rules import Dive, dd
 from divescore.rules.difficulty import LOWEST_PLATFORM_M
 
@@ -21,8 +22,10 @@ PANEL_SD = 0.6  # of a panel about the award that perfect measurements would giv
 FOUR_IN_FIVE = 1.2816  # standard deviations
 HURDLE_RISE_M, STANDING_RISE_M, PLATFORM_RISE_M = 1.5, 1.1, 0.3  # a good rise, by take-off
 CLOSED_DEG = {"B": 150.0, "C": 140.0}  # hip flexion in a tight pike and a tight tuck
-# How much of the path's slant London's good entries have, turning away from the board and to it.
-AWAY_PATH_SHARE, INWARD_PATH_SHARE = -0.7, 0.2
+# The standard deviation at which a measurement says little more than a guess would.
+MOST_DOUBT = Form(8, 9, 16, 18, 0.12, 22, 18)
+CLEAR_SHARE = 0.4  # of that, in clear video
+UPSET_SD = 0.45  # marks by which a passer-by, a gap or a flicker may move the award
 RIP_M2 = 0.7  # the white water of the cleanest Olympic entries from 10 m
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(15)
@@ -48,20 +51,18 @@ def splash_doublings(measured: Measurements, height_m: float) -> float:
     return float(np.log2(np.maximum(measured.splash_m2 / rip_m2, 0.5)))
 
 
-def ideal_angle_deg(measured: Measurements, dive: Dive) -> float:
-    """The entry angle that judges like best. A body looks best upright, but goes through one hole
-    only along its path."""
-    across_m_s = measured.distance_m / max(measured.flight_s, 0.5)
-    path_deg = np.degrees(np.arctan2(across_m_s, G * measured.down_s))
-    share = AWAY_PATH_SHARE if dive.direction <= 2 else INWARD_PATH_SHARE
-    return share * float(np.clip(np.nan_to_num(path_deg, nan=10), 0, 20))
-
-
 def _spread(value: float, sd: float, usual: float, usual_sd: float) -> np.ndarray:
     """What a quantity may have been: near its measurement, or if unseen as for any club diver."""
     if np.isnan(value):
         return usual + usual_sd * _NODES
     return value + np.nan_to_num(sd, nan=usual_sd / 2) * _NODES
+
+
+def _beyond_clear(measured: Measurements) -> Measurements:
+    """With only the doubt that clear video does not have. The rest varies with the contrast between
+    a diver and the pool, for which nobody should lose marks."""
+    sd, most = (np.array(astuple(each)) for each in (measured.sd, MOST_DOUBT))
+    return replace(measured, sd=Form(*np.sqrt((sd**2 - (CLEAR_SHARE * most) ** 2).clip(0))))
 
 
 def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
@@ -76,9 +77,7 @@ def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
         measured.tightest_deg, sd.tightest_deg, 130, 15
     )
     angle_deg = _spread(measured.entry_angle_deg, sd.entry_angle_deg, 0, 18)
-    # Anything from upright to the ideal is free.
-    least_deg, most_deg = sorted((0, ideal_angle_deg(measured, dive)))
-    off_deg = abs(angle_deg - angle_deg.clip(least_deg, most_deg)) - 4
+    off_deg = (abs(angle_deg) - 4).clip(0)
     # Divers still close a little bend as they go in.
     bent_deg = (_spread(measured.hips_at_entry_deg, sd.hips_at_entry_deg, 20, 20) - 20).clip(0)
     costs = Deductions(
@@ -88,7 +87,7 @@ def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
         loose=0.03 * open_deg.clip(0, 60) * (not dive.half_twists),  # a twister's pike is brief
         knees=0.03 * (_spread(measured.knees_deg, sd.knees_deg, 12, 12) - 8).clip(0, 50),
         late=0.012 * bent_deg + (bent_deg / 45) ** 2,  # with no come-out, the rules allow 2
-        rotation=0.055 * off_deg.clip(0) + (off_deg.clip(0) / 24) ** 2,  # a smack costs all
+        rotation=0.055 * off_deg + (off_deg / 24) ** 2,  # a smack costs all
         splash=0.6 * _spread(splash_doublings(measured, height_m), 0.3, 0.8, 0.8).clip(0, 3),
     )
     return np.array(costs)
@@ -97,10 +96,11 @@ def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
 def deduct(measured: Measurements, dive: Dive, height_m: float) -> tuple[Deductions, float, float]:
     """The marks lost, the award that they leave, and half of its range."""
     costs = _costs(measured, dive, height_m)
-    lost = costs @ _WEIGHTS
+    lost = _costs(_beyond_clear(measured), dive, height_m) @ _WEIGHTS
     level = np.interp(dd(dive, height_m) or 0, UNMEASURED_DDS, UNMEASURED_SHARES)
     unmeasured = -level * np.expm1(-lost.sum() / NEARLY_FLAWLESS_MARKS)
     # Faults overlap in a judge's mind, so each further mark lost takes off a little less.
     left = np.exp(-lost.sum() / 10) * (1 - unmeasured)
     variance = left**2 * (np.square(costs - lost[:, None]) @ _WEIGHTS).sum() + PANEL_SD**2
+    variance += UPSET_SD**2 * bool(measured.upset)
     return Deductions(*lost.tolist()), float(10 * left), FOUR_IN_FIVE * float(np.sqrt(variance))

@@ -35,6 +35,22 @@ def dimmed(
     ]
 
 
+def crossed(
+    pictures: list[np.ndarray], since_s: np.ndarray, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Frames with someone close to the lens, who passes the middle when `since_s` is 0."""
+    height, width = pictures[0].shape[:2]
+    colour = (rng.uniform(20, 245) + rng.normal(0, 12, 3)).tolist()
+    half_px, top = rng.uniform(0.04, 0.12) * width, int(rng.uniform(0.2, 0.6) * height)
+    places = width * (0.5 + since_s * rng.uniform(0.3, 0.9) * rng.choice([-1, 1]))
+    return [
+        cv2.rectangle(
+            picture.copy(), (int(x - half_px), top), (int(x + half_px), height), colour, -1
+        )
+        for picture, x in zip(pictures, places, strict=True)
+    ]
+
+
 def _through_jpeg(picture: np.ndarray, quality: int) -> np.ndarray:
     _, encoded = cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))

@@ -52,6 +52,8 @@ class Shoot:
     bystanders: int = 0
     seed: int = 0
     shutter_s: float = 0.016
+    clarity: float = 0.2  # the share of a body under water that shows through
+    spray: float = 1.0  # how solid the splash looks
 
 
 def draw_pool(camera: Camera, size: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
@@ -129,12 +131,13 @@ def _paint_turn(
         view, local, size = _patch(picture, camera, centre, 1.6)
         count, exposed = max(round(shoot.shutter_s / STEP_S), 1), np.zeros((*size[::-1], 4), "f4")
         for lag_s in (np.arange(count) - (count - 1) / 2) * STEP_S:
-            layer = paint_diver(performance, since_s + lag_s, turn.look, local, size, 0.2)
+            layer = paint_diver(performance, since_s + lag_s, turn.look, local, size, shoot.clarity)
             cv2.accumulate(layer, exposed)
         view[:] = overlay(view, cv2.convertScaleAbs(exposed, alpha=1 / count))
     if 0 < since_s - performance.entry_s < SPLASH_S:
         view, local, size = _patch(picture, camera, performance.water, 2.6)
-        view[:] = overlay(view, paint_splash(performance, since_s, local, size, shoot.seed))
+        spray = paint_splash(performance, since_s, local, size, shoot.seed)
+        view[:] = overlay(view, cv2.convertScaleAbs(spray, alpha=shoot.spray))
 
 
 def film(shoot: Shoot, turns: Sequence[Turn], times_s: Iterable[float]) -> Iterator[np.ndarray]:
