@@ -21,6 +21,7 @@ from divescore.train.simulate.technique import Faults
 from divescore.train.simulate.video import Turn, film_dive, set_up
 
 PRACTICE = (("103B", 1), ("203C", 1), ("405C", 3), ("303B", 3), ("105B", 3), ("403C", 1))
+BIAS_DIVES = 54
 ORDINARY = Faults(entry_deg=5, low=0.3, loose=0.2, knees_deg=5)
 GROWING = {
     "short": [{"entry_deg": -amount} for amount in (0, 20, 45)],
@@ -144,14 +145,14 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("scratch", type=Path)
     parser.add_argument("--dives", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=1000, help="seeds under 1000 guided the design")
+    parser.add_argument("--seed", type=int, default=2000, help="seeds under 2000 guided the design")
     parser.add_argument("--model")
     arguments = parser.parse_args()
     arguments.scratch.mkdir(parents=True, exist_ok=True)
     judge, scenes = Judge.load(arguments.model), read_scenes(arguments.data / "pool_scenes")[1]
     whole_table(judge, scenes, arguments.scratch, arguments.dives, arguments.seed)
     growing_faults(judge, scenes, arguments.scratch)
-    bias(judge, scenes, arguments.scratch, arguments.dives // 2)
+    bias(judge, scenes, arguments.scratch, BIAS_DIVES)
 
 
 if __name__ == "__main__":

@@ -13,13 +13,14 @@ from divescore.analyse.cache import cache_folder
 from divescore.errors import DivescoreError
 from divescore.network.hub import find_model
 from divescore.network.weights import Stored, read_stored
+from divescore.output.clip_tags import without_own_clips
 from divescore.rows import Row
 from divescore.rules import Dive
 from divescore.scoring.announce import Judged
 from divescore.scoring.award.assess import Heads
 from divescore.scoring.comment import STYLES
 from divescore.scoring.scorer import Scorer
-from divescore.sheet import Mark, cells, read_sheet
+from divescore.sheet import Mark, cells, read_sheet, warn_unplaced
 from divescore.venue import Venue, open_venue
 from divescore.venue.recall import judge_video
 from divescore.venue.refit import current_fit
@@ -81,17 +82,20 @@ class Judge:
         report: str | Path | None = None,
     ) -> list[Row]:
         """One row for each dive in these videos and folders, and one for each file without any."""
-        videos, page = list_videos(_flattened(paths)), None
+        videos, page = without_own_clips(list_videos(_flattened(paths))), None
         marks = read_sheet(sheet).by_video(videos) if sheet else None
         if report is not None:
             from divescore.pages import Report
 
             venue = self.venue.path if self.venue else None
             page = Report(Path(report), venue, self.analyser.pool.cores)
-        rows = self.score_videos(
+        coming = self.score_videos(
             videos, dive=dive, height_m=height_m, marks=marks, commentary=commentary, report=page
         )
-        return list(rows)
+        rows = list(coming)
+        if sheet and marks:
+            warn_unplaced(Path(sheet), marks, rows)
+        return rows
 
     def score_videos(
         self,

@@ -35,6 +35,11 @@ def test_every_part_of_the_package_is_a_stage():
     assert {part for part in parts if not part.startswith("__")} == set(STAGES)
 
 
+def test_workers_start_without_scipy():
+    program = "import sys, divescore.analyse.worker; exit('scipy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
 def test_workers_and_the_judge_start_without_torch():
     program = "import sys, divescore.analyse.worker, divescore.judge; exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

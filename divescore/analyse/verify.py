@@ -1,7 +1,8 @@
 """The signs that a tracked arc is a dive, for the verifier to weigh."""
 
+import math
+
 import numpy as np
-from scipy.special import logit
 
 from divescore.anatomy import Phase
 from divescore.find import Proposal
@@ -13,8 +14,8 @@ from divescore.track.splash import aftermath
 
 
 def _odds(chance: float) -> float:
-    """Log odds, up to the point where more certainty says nothing."""
-    return float(logit(np.clip(chance, 0.02, 0.98)) / 4)
+    """A quarter of the log odds, up to the point where more certainty says nothing."""
+    return math.atanh(np.clip(2 * chance - 1, -0.96, 0.96)) / 2
 
 
 def signs_of(

@@ -11,9 +11,11 @@ from divescore.cli import exits, options
 from divescore.cli.watch import Watch
 from divescore.errors import DivescoreError
 from divescore.output import Destination
+from divescore.output.clip_tags import clip_tag
 from divescore.output.table import printable
 from divescore.rows import Row
 from divescore.rules import Dive
+from divescore.sheet import warn_unplaced
 from divescore.video import UnreadableVideo
 
 
@@ -42,7 +44,7 @@ def clips(
 
     The names come from --venue or --sheet. Cutting again adds only the dives that are missing.
     """
-    from divescore.output.clips import ClipFolder, Outcome, clip_tag
+    from divescore.output.clips import ClipFolder, Outcome
 
     if diver and not (venue or sheet):
         raise DivescoreError("--diver needs the divers' names: give --venue or --sheet")
@@ -71,7 +73,7 @@ def clips(
                 watch.unreadable.append(Row(rows[-1].file, note=str(error)))
     listing.write(f"{printable(path.as_posix())}\n" for path in made)
     if sheet and marks:
-        options.warn_unplaced(sheet, marks, rows)
+        warn_unplaced(sheet, marks, rows)
     if done:
         counts = ", ".join(f"{done[outcome]} {outcome}" for outcome in Outcome if done[outcome])
         exits.say(f"Clips in {output}: {counts}.")

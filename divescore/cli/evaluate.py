@@ -12,6 +12,7 @@ from divescore.cli.watch import Watch
 from divescore.errors import DivescoreError
 from divescore.output import Destination
 from divescore.rules import Dive
+from divescore.sheet import warn_unplaced
 
 if TYPE_CHECKING:
     from divescore.venue import Venue
@@ -59,7 +60,9 @@ def evaluate(
         examined = judge.examine(videos, dive, height_m, None, watch.reading, blind=True)
         with closing(examined):
             rows = (page.add(judged) if page else judged.row for judged in examined)
-            pairs = pair_rows(marks, watch.rows(rows))
+            scored = list(watch.rows(rows))
+    warn_unplaced(sheet, {video: marks[video] for video in videos}, scored)
+    pairs = pair_rows(marks, scored)
     evaluation = evaluate(pairs)
     writer.write(evaluation)
     trained_on = judge.weights.facts.get("trained_on")

@@ -1,8 +1,7 @@
 """The arguments and options that commands share, and what they are turned into."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,9 +12,9 @@ from divescore.cli.exits import say
 from divescore.errors import DivescoreError
 from divescore.names import name_key, name_order
 from divescore.output import FORMATS
-from divescore.rows import Row
+from divescore.output.clip_tags import without_own_clips
 from divescore.rules import Dive, check_height, parse_dive
-from divescore.sheet import Mark, cells, read_sheet, unplaced
+from divescore.sheet import Mark, cells, read_sheet
 from divescore.video import list_videos
 
 if TYPE_CHECKING:
@@ -116,7 +115,7 @@ def find_videos(paths: Sequence[Path]) -> list[Path]:
         raise DivescoreError(f"no videos in {named}" + f": {passed}" * bool(others))
     if others:
         say(f"Note: {passed}")
-    return videos
+    return without_own_clips(videos)
 
 
 def read_marks(path: Path, videos: Sequence[Path]) -> dict[Path, tuple[Mark, ...]]:
@@ -126,17 +125,6 @@ def read_marks(path: Path, videos: Sequence[Path]) -> dict[Path, tuple[Mark, ...
     for warning in sheet.warnings:
         say(f"Warning: {warning}")
     return marks
-
-
-def warn_unplaced(sheet: Path, marks: Mapping[Path, Sequence[Mark]], rows: Iterable[Row]) -> None:
-    """Name each line of the sheet that met none of the dives in these rows."""
-    found_s = defaultdict(list)
-    for row in rows:
-        if row.entry_s is not None:
-            found_s[row.file].append(row.entry_s)
-    for video, its_marks in marks.items():
-        for reason in unplaced(its_marks, found_s[video.as_posix()]):
-            say(f"Warning: {sheet}, {reason}")
 
 
 def no_such_diver(diver: str, known: Iterable[str], place: str) -> DivescoreError:

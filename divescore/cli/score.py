@@ -10,6 +10,7 @@ from divescore.cli.watch import Watch
 from divescore.output import Destination, RowWriter
 from divescore.rules import Dive
 from divescore.scoring.comment import STYLES
+from divescore.sheet import warn_unplaced
 
 
 @click.command()
@@ -65,7 +66,7 @@ def score(
         to_write, written = tee(watch.rows(rows))
         writer.write(to_write)
     if sheet and marks:
-        options.warn_unplaced(sheet, marks, written)
+        warn_unplaced(sheet, marks, written)
     if page:
         exits.say(f"Wrote {page.folder.page}")
     exits.report_unreadable(watch.unreadable)

@@ -47,8 +47,9 @@ class View:
         zoom = max(1.0, max(height, width) / WORK_SIDE_PX)
         self.size = (max(round(width / zoom), 32), max(round(height / zoom), 32))
         self.to_frame = Similarity(zoom, (zoom - 1) / 2 * (1 + 1j))
-        # At most a halving, where bilinear sampling still averages every pixel.
-        self.colour = cv2.resize(pixels, self.size)
+        # Bilinear sampling is quicker, and averages every pixel as far as a halving.
+        way = cv2.INTER_AREA if zoom > 2 else cv2.INTER_LINEAR
+        self.colour = cv2.resize(pixels, self.size, interpolation=way)
         self.grey = cv2.cvtColor(self.colour, cv2.COLOR_RGB2GRAY)
 
     def lit_like(self, other: "View", to_other: Similarity) -> "View":

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -17,6 +16,7 @@ from divescore.errors import DivescoreError
 from divescore.files import replacing, writing_in
 from divescore.names import name_key
 from divescore.output.clip_names import CLIP_NAME, clip_stem, folder_name
+from divescore.output.clip_tags import TAG, clip_tag
 from divescore.scoring.announce import Judged
 from divescore.sheet.matching import match_times
 from divescore.venue.identity import video_id
@@ -30,9 +30,6 @@ APPROACH_S, SETTLING_S = 4.5, 2.5
 LONGEST_FLIGHT_S = 2.0
 # Two dives that enter this near are from one board, so neither starts before the other is over.
 SAME_BOARD_M, APART_S = 2.0, 0.8
-TAG = "divescore clip of {} at {:.2f} s"
-_TAG = re.compile(rb"divescore clip of ([0-9a-f]+) at (\d+\.\d\d) s")
-LONGEST_INDEX_BYTES = 10**6
 
 
 class Outcome(StrEnum):
@@ -44,19 +41,6 @@ class Outcome(StrEnum):
 class Clip(NamedTuple):
     path: Path
     outcome: Outcome
-
-
-def clip_tag(path: Path) -> tuple[str, float] | None:
-    """The video and time of which divescore cut this file, from the index at its start."""
-    with suppress(OSError):
-        if path.suffix.lower() == ".mp4" and path.is_file():
-            with path.open("rb") as file:
-                file.seek(int.from_bytes(file.read(4)))
-                size, kind = int.from_bytes(file.read(4)), file.read(4)
-                index = file.read(min(size, LONGEST_INDEX_BYTES)) if kind == b"moov" else b""
-            if found := _TAG.search(index):
-                return found[1].decode(), float(found[2])
-    return None
 
 
 class ClipFolder:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from divescore.errors import DivescoreError
 from divescore.names import name_key
+from divescore.rows import Row
 from divescore.rules import Dive
 from divescore.sheet.matching import Disk, match_files, match_times, path_parts, same_moment
 from divescore.video.tags import recorded_at
@@ -139,6 +140,17 @@ def unplaced(marks: Sequence[Mark], entry_times_s: Sequence[float]) -> Iterator[
         else:
             continue
         yield f"line {mark.line}: {mark.file} {fault}, so the mark is not used"
+
+
+def warn_unplaced(sheet: Path, marks: Mapping[Path, Sequence[Mark]], rows: Iterable[Row]) -> None:
+    """Logs each line of the sheet that met none of the dives in these rows."""
+    found_s = defaultdict(list)
+    for row in rows:
+        if row.entry_s is not None:
+            found_s[row.file].append(row.entry_s)
+    for video, its_marks in marks.items():
+        for reason in unplaced(its_marks, found_s[video.as_posix()]):
+            log.warning("Warning: %s, %s", sheet, reason)
 
 
 def contradictions(marks: Iterable[Mark]) -> list[tuple[int, str]]:

@@ -23,3 +23,13 @@ def test_each_diver_gets_their_clips_once(divescore, examples, tmp_path):
     assert "1 cut, 1 already there" in second.stderr
     assert second.stdout.splitlines()[1:] == ["clips/Diver B/undated_203C_1m_01.mp4"]
     assert len(list((tmp_path / "clips").rglob("*.*"))) == 2
+
+
+def test_a_dive_and_its_own_clip_count_once(divescore, judge, examples, tmp_path):
+    shutil.copy(examples / "simulated-2.mp4", tmp_path)
+    assert divescore("clips", ".", "-o", "clips", cwd=tmp_path).returncode == 0
+    both = divescore("score", ".", cwd=tmp_path)
+    assert [row["file"] for row in both.rows] == ["simulated-2.mp4"]
+    assert "passed over 1 of divescore's own clips" in both.stderr
+    assert len(judge.score(tmp_path)) == 1
+    assert [row.dive for row in judge.score(tmp_path / "clips")] == ["203C"]

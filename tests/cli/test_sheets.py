@@ -20,3 +20,13 @@ def test_mondays_mark_stays_mondays(divescore, examples, tmp_path):
         ("mon/IMG_0001.mp4", "6.5"),
         ("thu/IMG_0001.mp4", ""),
     ]
+
+
+def test_every_reader_of_a_sheet_names_a_mark_that_meets_no_dive(
+    divescore, judge, examples, tmp_path, caplog
+):
+    sheet, video = tmp_path / "marks.csv", examples / "simulated-1.mp4"
+    sheet.write_text("file,time,score\nsimulated-1,3,7\nsimulated-1,40,6\n")
+    judge.score(video, sheet=sheet)
+    for said in (caplog.text, divescore("evaluate", video, "--sheet", sheet).stderr):
+        assert "line 3: simulated-1 has no dive within 5 s of 40 s" in said

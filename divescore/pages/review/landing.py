@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from divescore.output.clip_tags import without_own_clips
 from divescore.video import UnreadableVideo, Video, list_videos
 
 STILL_S = 1.0  # without a change to its size or time
@@ -45,7 +46,7 @@ class Landing:
             if ready:
                 self._given[path] = stamp
         self._first = False
-        return whole
+        return without_own_clips(whole, [*self._given, *self.waiting])
 
     def _pending(self) -> Iterator[tuple[Path, Stamp, float]]:
         for path in filter(Path.is_file, list_videos(self._paths)):
