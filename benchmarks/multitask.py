@@ -20,7 +20,7 @@ from torch.nn.functional import cross_entropy, smooth_l1_loss
 from divescore import Judge
 from divescore.network.caption import CLIP_WIDTH, Captioner
 from divescore.network.temporal import ATTRIBUTE_SIZES, attribute_classes
-from divescore.scoring.award.appearance import CEILING
+from divescore.scoring.award.features import CEILING
 from divescore.scoring.comment.commentator import clip_features
 from divescore.train.caption import BATCH, Script, caption_loss
 from divescore.train.loop import fit

@@ -15,8 +15,9 @@ SEEN = 0.3  # the chance that a point is in sight and where it is said to be, fo
 Chain = tuple[Point, ...]
 HIP = (Point.SHOULDERS, Point.HIPS, Point.KNEES)
 LEGS, TRUNK = (Point.HIPS, Point.KNEES, Point.FEET), (Point.HIPS, Point.SHOULDERS)
-# The body's fall from contact until the hips go in. From 10 m it falls half a metre in a frame.
-HIPS_IN_M, HIPS_IN_WITHIN_M = 0.7, 0.55
+# The body's fall from contact until the hips are in, and the legs have closed their bend. From 10 m
+# it falls half a metre in a frame.
+HIPS_IN_M, HIPS_IN_WITHIN_M = 0.9, 0.6
 PLUME_S = 0.5  # after contact, when the splash is at its largest
 # A frame shows the entry angle only if the body in it leans within this of the angle, and not
 # visibly the other way.

@@ -4,7 +4,8 @@ A measurement is a distribution, and a fault costs its mean over that. So a doub
 what is usual, and cannot swing the award.
 """
 
-from dataclasses import astuple, replace
+from dataclasses import replace
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -53,15 +54,15 @@ def splash_doublings(measured: Measurements, height_m: float) -> float:
 
 def _spread(value: float, sd: float, usual: float, usual_sd: float) -> np.ndarray:
     """What a quantity may have been: near its measurement, or if unseen as for any club diver."""
-    if np.isnan(value):
+    if isnan(value):
         return usual + usual_sd * _NODES
-    return value + np.nan_to_num(sd, nan=usual_sd / 2) * _NODES
+    return value + (usual_sd / 2 if isnan(sd) else sd) * _NODES
 
 
 def _beyond_clear(measured: Measurements) -> Measurements:
     """With only the doubt that clear video does not have. The rest varies with the contrast between
     a diver and the pool, for which nobody should lose marks."""
-    sd, most = (np.array(astuple(each)) for each in (measured.sd, MOST_DOUBT))
+    sd, most = (np.array([*vars(each).values()]) for each in (measured.sd, MOST_DOUBT))
     return replace(measured, sd=Form(*np.sqrt((sd**2 - (CLEAR_SHARE * most) ** 2).clip(0))))
 
 
