@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from divescore.analyse.measurements import Upset
 from divescore.network.reading import TABLE
 from divescore.track.splash import MOMENTS_S
 from divescore.train.simulate.video import film
@@ -77,6 +78,10 @@ def assert_alike(found, plain, real_s=lambda time_s: time_s):
     assert plume_m2(found) == pytest.approx(plume_m2(plain), rel=0.3)
 
 
+def upset(found):
+    return found.evidence.measurements.upset
+
+
 def timed(found):
     return np.isfinite(found.evidence.measurements.down_s)
 
@@ -90,13 +95,14 @@ def timed(found):
     ],
     ids=["flicker", "flickering gain", "exposure step"],
 )
-def test_a_change_of_light_changes_nothing(analyse, picture, times_s, plain, light):
+def test_a_change_of_light_is_evened_out_and_named(analyse, picture, times_s, plain, light):
     def lit(time_s):
         gain, offset = light(time_s)
         return (picture(time_s) * float(gain) + offset).clip(0, 255).astype(np.uint8)
 
     (found,) = analyse(map(lit, times_s))
     assert_alike(found, plain)
+    assert (upset(found), upset(plain)) == (Upset.LIGHT, None)
 
 
 def crossed(picture, times_s, place_px, crossing_s, colour):
@@ -114,7 +120,7 @@ def test_someone_in_white_hides_the_splash_and_is_not_taken_for_it(
     )
     assert named(found) == named(plain)
     assert np.isnan(found.geometry.splash.area_m2[PLUME]).all()
-    assert found.geometry.splash.crossed and not plain.geometry.splash.crossed
+    assert upset(found) == Upset.CROSSED
 
 
 def test_someone_who_crosses_the_flight_changes_nothing(analyse, picture, times_s, plain):
@@ -145,11 +151,12 @@ def test_double_speed_is_put_right(analyse, picture, times_s, plain):
     assert timed(found)
 
 
-def test_dropped_frames_change_nothing(analyse, picture, times_s, plain):
+def test_dropped_frames_are_bridged_and_named(analyse, picture, times_s, plain):
     kept = np.flatnonzero(np.r_[1, np.random.default_rng(0).random(len(times_s) - 1)] > 0.3)
     (found,) = analyse(map(picture, times_s[kept]), kept)
     assert_alike(found, plain)
     assert timed(found)
+    assert upset(found) == Upset.GAP
 
 
 def test_a_pan_inside_a_busy_border_is_one_shot(analyse, stage):

@@ -154,5 +154,10 @@ def train_body(
             maps = branch.encode(backbone.stem(crops), crops)
         return body_losses(branch.read(*(each.float() for each in maps)), samples)
 
-    fit(branch, losses, steps=steps, rate=rate, seed=seed, checkpoint=checkpoint, report=report)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(threads - 1, 1))  # all of them would wait on one that shares a core
+    try:
+        fit(branch, losses, steps=steps, rate=rate, seed=seed, checkpoint=checkpoint, report=report)
+    finally:
+        torch.set_num_threads(threads)
     return branch
