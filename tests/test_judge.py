@@ -170,22 +170,17 @@ def two_boards(judge, stage, tmp_path_factory):
     return judge.score(path), turns
 
 
-def test_a_practice_on_two_boards_gives_its_near_dives_and_no_false_row(two_boards):
+def test_a_practice_on_two_boards_gives_one_row_for_each_dive_and_no_wrong_number(two_boards):
     rows, turns = two_boards
-    entries_s = {turn.performance.dive.number: turn.entry_s for turn in turns}
-    assert {"105B", "403C"} <= {row.dive for row in rows}
-    assert [row.entry_s for row in rows] == pytest.approx(
-        [entries_s[r.dive] for r in rows], abs=0.1
-    )
+    assert [row.entry_s for row in rows] == pytest.approx([t.entry_s for t in turns], abs=0.1)
+    assert [row.dive for row in rows] in (["105B", far, "403C"] for far in ("201B", ""))
 
 
 @pytest.mark.xfail(
     strict=True, reason="the far diver's blob joins the near one's for half a flight"
 )
-def test_a_practice_on_two_boards_gives_one_row_for_each_dive(two_boards):
-    rows, turns = two_boards
-    assert [row.dive for row in rows] == ["105B", "201B", "403C"]
-    assert [row.entry_s for row in rows] == pytest.approx([t.entry_s for t in turns], abs=0.1)
+def test_a_far_dive_that_overlaps_a_near_one_is_named(two_boards):
+    assert two_boards[0][1].dive == "201B"
 
 
 def test_a_file_cut_short_keeps_its_earlier_dive(judge, plain, tmp_path):

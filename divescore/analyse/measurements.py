@@ -9,6 +9,7 @@ import numpy as np
 from divescore.anatomy import Form, fall_m
 
 MOST_HIDDEN_SHARE = 0.1  # a longer gap can hide the shape, or half a somersault
+SPRINGBOARDS_PART_M = 2.4  # midway between the net drops of a stretched dive from 1 m and from 3 m
 
 
 class Upset(StrEnum):
@@ -37,9 +38,13 @@ class Measurements(Form):
     def partly_hidden(self) -> bool:
         return self.hidden_share > MOST_HIDDEN_SHARE
 
-    def rise_m(self, height_m: float | None) -> float:
-        """How far the centre climbed. The fall tells it too, once the board's height is known."""
-        by_climb = fall_m(self.up_s)
-        if height_m is None or height_m > 3:  # a long fall swamps a small rise
+    def rise_m(self, height_m: float) -> float:
+        """How far the centre climbed. From a springboard the fall tells it too.
+
+        Which springboard is taken from the timing, so that a doubtful height cannot swing it.
+        """
+        by_climb, fallen_m = fall_m(self.up_s), fall_m(self.down_s)
+        if height_m > 3:  # a long fall swamps a small rise
             return by_climb
-        return float(np.maximum((by_climb + fall_m(self.down_s) - height_m) / 2, 0))
+        board_m = 3 if fallen_m - by_climb > SPRINGBOARDS_PART_M else 1
+        return float(np.maximum((by_climb + fallen_m - board_m) / 2, 0))

@@ -5,7 +5,7 @@ import numpy as np
 
 # For each copy of a training dive: how far it is altered, and how much it counts. Copies that
 # count in full make the head deaf to real differences, so the far ones only steady it.
-COPIES = ((0.0, 0.1), (0.5, 0.01), (1.0, 0.005), (1.0, 0.005))
+COPIES = ((0.0, 0.5), (0.5, 0.02), (1.0, 0.005), (1.0, 0.005))
 
 
 def augment(pictures: np.ndarray, strength: float, rng: np.random.Generator) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from divescore.network.weights import write_stored
+from divescore.pages.evaluation import LEAST_MISS
 from divescore.venue import open_venue
 from divescore.venue.dives import Said
 from divescore.venue.identity import video_id
@@ -55,7 +56,8 @@ def test_it_starts_in_plain_words_and_plots_every_dive(visit, evaluated, practic
             each.locator(".score b").all_inner_texts() for each in page.locator("article").all()
         )
     ]
-    assert len(misses) == 3 and misses == sorted(misses, reverse=True)
+    gaps = sorted((abs(mark - score) for mark, score in expected), reverse=True)
+    assert misses == [gap for gap in gaps if gap > LEAST_MISS]
     assert "Orange" in page.locator(".legend").inner_text()
     assert all(page.locator(".figures td:first-child .quiet").all_inner_texts())
     page.locator(".cover").first.click()

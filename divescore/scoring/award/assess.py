@@ -9,7 +9,12 @@ from divescore.analyse.codec import unflatten
 from divescore.network.weights import Stored
 from divescore.rules import Dive
 from divescore.scoring.award.appearance import Standardiser
-from divescore.scoring.award.assessment import Assessment, Award
+from divescore.scoring.award.assessment import (
+    CLUB_DEDUCTIONS,
+    CLUB_PIKE_DEDUCTIONS,
+    Assessment,
+    Award,
+)
 from divescore.scoring.award.deductions import deduct
 from divescore.scoring.award.learned import VenueAward
 
@@ -32,6 +37,7 @@ class Prior:
             evidence.line_deg,
             self.appearance(evidence.appearance),
             self.scene(evidence.scene),
+            usual=CLUB_PIKE_DEDUCTIONS if dive.position == "B" else CLUB_DEDUCTIONS,
         )
 
 

@@ -12,7 +12,8 @@ from divescore.scoring.award.deductions import MOST_DOUBT, Deductions, splash_do
 VERTICAL_WITHIN_DEG = 8.0  # about twice the angle's error
 SPLASH_LIMITS = (0.7, 1.8)  # doublings of a rip's white water, between each of `SPLASHES`
 # About the medians of amateurs on a springboard, until a venue has shown its own.
-CLUB_DEDUCTIONS = Deductions(0.15, 0.35, 0.05, 0.35, 0.1, 0.2, 0.55, 0.4)
+CLUB_DEDUCTIONS = Deductions(0.15, 0.35, 0.05, 0.35, 0.1, 0.2, 0.5, 0.4)
+CLUB_PIKE_DEDUCTIONS = CLUB_DEDUCTIONS._replace(loose=0.65)  # a pike is harder to close
 
 
 @dataclass(frozen=True)

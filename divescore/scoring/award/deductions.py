@@ -18,7 +18,7 @@ from divescore.rules.difficulty import LOWEST_PLATFORM_M
 # Judges also see what is not measured (toes, arms, the hurdle), and those faults come with these.
 # They take this share of the award from a club's dives, and from those that only the elite can do.
 UNMEASURED_SHARES, UNMEASURED_DDS = (0.24, 0.12), (2.2, 3.2)
-NEARLY_FLAWLESS_MARKS = 0.6  # a dive that loses less than this has few unmeasured faults either
+NEARLY_FLAWLESS_MARKS = 0.1  # a dive that loses less than this has few unmeasured faults either
 PANEL_SD = 0.6  # of a panel about the award that perfect measurements would give
 FOUR_IN_FIVE = 1.2816  # standard deviations
 HURDLE_RISE_M, STANDING_RISE_M, PLATFORM_RISE_M = 1.5, 1.1, 0.3  # a good rise, by take-off
@@ -27,6 +27,7 @@ CLOSED_DEG = {"B": 150.0, "C": 140.0}  # hip flexion in a tight pike and a tight
 MOST_DOUBT = Form(8, 9, 16, 18, 0.12, 22, 18)
 CLEAR_SHARE = 0.4  # of that, in clear video
 UPSET_SD = 0.45  # marks by which a passer-by, a gap or a flicker may move the award
+BEST_ANGLE_DEG = 2.0  # the median of the Olympic entries that get 8.5 or more
 RIP_M2 = 0.7  # the white water of the cleanest Olympic entries from 10 m
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(15)
@@ -69,7 +70,9 @@ def _beyond_clear(measured: Measurements) -> Measurements:
 def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
     """(faults, nodes): the marks lost, for each value that the fault's measurement may have had."""
     sd, platform = measured.sd, height_m >= LOWEST_PLATFORM_M
-    lean_deg = _spread(measured.takeoff_lean_deg, sd.takeoff_lean_deg, 10, 7)
+    # A lean is a fault only as far as it sends the diver out rather than up.
+    thrown_deg = np.fmin(measured.takeoff_lean_deg, measured.launch_deg)
+    lean_deg = _spread(thrown_deg, sd.takeoff_lean_deg, 10, 7)
     # A forward somersault is thrown from a lean, and an armstand falls into its dive.
     allowed_deg = 6 + 2 * dive.half_somersaults * (dive.direction == 1) + 8 * platform
     good_m = PLATFORM_RISE_M if platform else HURDLE_RISE_M if dive.faces_water else STANDING_RISE_M
@@ -78,7 +81,7 @@ def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
         measured.tightest_deg, sd.tightest_deg, 130, 15
     )
     angle_deg = _spread(measured.entry_angle_deg, sd.entry_angle_deg, 0, 18)
-    off_deg = (abs(angle_deg) - 4).clip(0)
+    off_deg = (abs(angle_deg - BEST_ANGLE_DEG) - 4).clip(0)
     # Divers still close a little bend as they go in.
     bent_deg = (_spread(measured.hips_at_entry_deg, sd.hips_at_entry_deg, 20, 20) - 20).clip(0)
     costs = Deductions(
@@ -104,4 +107,5 @@ def deduct(measured: Measurements, dive: Dive, height_m: float) -> tuple[Deducti
     left = np.exp(-lost.sum() / 10) * (1 - unmeasured)
     variance = left**2 * (np.square(costs - lost[:, None]) @ _WEIGHTS).sum() + PANEL_SD**2
     variance += UPSET_SD**2 * bool(measured.upset)
+    variance += (10 * (level - unmeasured) / 2) ** 2  # a flawless look may yet hide such faults
     return Deductions(*lost.tolist()), float(10 * left), FOUR_IN_FIVE * float(np.sqrt(variance))

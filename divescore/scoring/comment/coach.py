@@ -16,7 +16,7 @@ from divescore.scoring.award.deductions import Deductions
 
 WORSE_MARKS = 0.08  # beyond the usual cost of a fault, before it is worth a word
 BETTER_SHARE, LEAST_GAIN_MARKS = 0.6, 0.12  # of the usual cost, and saved on it, for praise
-MOST_FAULTS = 3
+MOST_OTHER_FAULTS = 2
 LEAST_LISTED_MARKS = 0.25  # a usual fault is in no comment, but from here it is among the losses
 
 # The faults that bring on each one, the likeliest first.
@@ -100,10 +100,12 @@ def compare(dive: Assessment) -> tuple[list[Loss], list[Loss]]:
         if fault and marks > usual + WORSE_MARKS:
             worse.append(Loss(fault, marks, name))
         elif praise and 0 < marks + 1e-9 < min(BETTER_SHARE * usual, usual - LEAST_GAIN_MARKS):
-            applies = not (
-                dive.dive.armstand and name == "lean" or dive.dive.half_twists and name == "loose"
-            )
-            better += [Loss(praise, usual - marks, name)] * applies
+            unearned = {
+                "lean": dive.dive.armstand,
+                "loose": dive.dive.half_twists,
+                "rotation": any(loss.fault == "late" for loss in worse),  # a bent body has no line
+            }
+            better += [Loss(praise, usual - marks, name)] * (not unearned.get(name))
     return sorted(worse, key=lambda loss: -loss.marks), sorted(better, key=lambda gain: -gain.marks)
 
 
@@ -154,6 +156,6 @@ def comment(dive: Assessment) -> str:
     said = ", so ".join(loss.words for loss in told)
     if told[0].fault == "lean" and math.isfinite(distance_m := dive.seen.distance_m):
         said += f", and {distance_m:.1f} m from the board"
-    others = [loss.words for loss in worse if loss not in told][: MOST_FAULTS - len(told)]
+    others = [loss.words for loss in worse if loss not in told][:MOST_OTHER_FAULTS]
     also = [_sentence(f"also {' and '.join(others)}")] * bool(others)
     return " ".join((*praise, _sentence(said), _correction(_case(told[0], dive), dive), *also))

@@ -20,7 +20,7 @@ def test_a_flat_landing_is_under_three_however_good_the_rest(assessed, angle_deg
     ("name", "values"),
     [
         ("entry_angle_deg", (-16, -30, -50)),
-        ("takeoff_lean_deg", (18, 24, 30)),
+        ("takeoff_lean_deg launch_deg", (18, 24, 30)),
         ("tightest_deg", (130, 115, 100)),
         ("knees_deg", (20, 35, 50)),
         ("hips_at_entry_deg", (40, 60, 80)),
@@ -30,7 +30,8 @@ def test_a_flat_landing_is_under_three_however_good_the_rest(assessed, angle_deg
     ],
 )
 def test_the_award_falls_as_a_fault_grows(assessed, name, values):
-    scores = [assessed().award.score, *(assessed(**{name: v}).award.score for v in values)]
+    faults = [dict.fromkeys(name.split(), value) for value in values]
+    scores = [assessed(**fault).award.score for fault in ({}, *faults)]
     assert all(worse < better - 0.15 for better, worse in zip(scores, scores[1:], strict=False))
 
 
@@ -54,3 +55,20 @@ def test_what_is_low_depends_on_the_board_and_the_take_off(assessed):
     rise = {"up_s": 0.45, "down_s": 0.64}
     assert assessed("403B", **rise).deductions.low < assessed("103B", **rise).deductions.low / 2
     assert assessed("103B", 10, **rise).deductions.low < 0.01
+
+
+def test_a_lean_that_does_not_throw_the_diver_out_costs_nothing(assessed):
+    assert assessed(takeoff_lean_deg=22, launch_deg=9).deductions.lean < 0.01
+    assert assessed(takeoff_lean_deg=22, launch_deg=22).deductions.lean > 0.5
+
+
+def test_taking_one_springboard_for_the_other_does_not_change_the_rise(assessed):
+    from_three = {"up_s": 0.55, "down_s": 0.96}
+    for timing, rise_m in (({}, 1.57), (from_three, 1.5)):
+        rises_m = [assessed(**timing).measurements.rise_m(height_m) for height_m in (1, 3)]
+        assert rises_m == pytest.approx([rise_m] * 2, abs=0.02)
+
+
+def test_the_range_of_a_flawless_dive_allows_for_faults_that_are_not_measured(assessed):
+    score, low, _ = assessed().award.printed()
+    assert score - low > 1.3

@@ -27,7 +27,7 @@ def test_a_fault_comes_with_its_number_and_a_correction(assessed, fault, said):
 
 
 def test_the_cause_is_named_first_and_is_what_is_corrected(assessed):
-    assert comment(assessed(takeoff_lean_deg=25, distance_m=2.3, **LOW)).endswith(
+    assert comment(assessed(takeoff_lean_deg=25, launch_deg=28, distance_m=2.3, **LOW)).endswith(
         "Leaning 25° out at take-off, so low, rising 0.3 m, and 2.3 m from the board. "
         "Stand up before you throw."
     )
@@ -55,6 +55,11 @@ def test_a_platform_twister_gets_no_remark_on_height_or_shape(assessed):
     words = comment(assessed("5253B", 10, tightest_deg=100, up_s=0.1)).lower()
     assert "rising" not in words
     assert "pike" not in words
+
+
+def test_an_entry_that_is_still_bent_is_not_praised_as_vertical(assessed):
+    assert "vertical" in comment(assessed(splash_m2=nan)).lower()
+    assert "vertical" not in comment(assessed(splash_m2=nan, hips_at_entry_deg=60, **LOW)).lower()
 
 
 def test_no_distance_is_praised(assessed):
