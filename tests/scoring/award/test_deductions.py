@@ -1,5 +1,6 @@
 from math import nan
 
+import numpy as np
 import pytest
 
 LOW = {"up_s": 0.28, "down_s": 0.52}
@@ -38,7 +39,7 @@ def test_the_award_falls_as_a_fault_grows(assessed, name, values):
 def test_what_was_not_seen_is_not_rewarded_and_widens_the_range(assessed):
     seen, unseen = assessed().award, assessed(entry_angle_deg=nan, splash_m2=nan).award
     assert unseen.score < seen.score - 0.5
-    assert unseen.half_range > seen.half_range + 0.2
+    assert np.ptp(unseen.printed()) > np.ptp(seen.printed()) + 0.4
 
 
 def test_a_doubtful_angle_moves_the_award_less_and_is_not_given(assessed):
