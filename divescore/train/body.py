@@ -3,17 +3,15 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import count
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
-from torch.utils.data import DataLoader
 
+from divescore.analyse.cores import usable_cores
 from divescore.anatomy import Phase, Visibility
 from divescore.network.backbone import Backbone, pretrained_tensors
 from divescore.network.body import FLEXION_UNIT_DEG, BodyBranch, BodyHeads, map_cells_px
@@ -23,10 +21,11 @@ from divescore.train.real_crops import roughen
 from divescore.train.simulate.crops import CropSample, draw_crop
 from divescore.train.simulate.crowd import draw_crowd
 from divescore.train.simulate.flight import Performance, random_performance
+from divescore.train.spread import MOST_WORKERS, spread
 
-BATCH, REAL_IN_BATCH = 32, 10
+BATCH, REAL_IN_BATCH = 64, 20
 PERFORMANCES = 6000  # each is seen from a new camera, in a new suit, every time
-REUSE_STEPS = 50  # drawing is slow, so each crop serves twice: once mirrored, this far apart
+REUSE_STEPS = 60  # drawing is slow, so each crop serves twice: once mirrored, this far apart
 POINT_SPREAD_PX = 2.6
 
 
@@ -87,7 +86,7 @@ def body_losses(heads: BodyHeads, samples: Sequence[CropSample]) -> dict[str, Te
 
 
 @dataclass
-class _Batches(torch.utils.data.Dataset[list[CropSample]]):
+class _Batches:
     """The samples of each step, which depend on nothing but the seed and the step."""
 
     performances: Sequence[Performance]
@@ -101,13 +100,20 @@ class _Batches(torch.utils.data.Dataset[list[CropSample]]):
         chosen = rng.integers(len(self.performances), size=BATCH // 2)
         return [draw_crop(self.performances[index], self.scenes, rng) for index in chosen]
 
-    def __getitem__(self, step: int) -> list[CropSample]:
+    def __call__(self, step: int) -> list[CropSample]:
         ahead = self._ahead[step + REUSE_STEPS] = self._drawn(step + REUSE_STEPS)
         samples = self._ahead.pop(step, None) or self._drawn(step)
         rng = np.random.default_rng([*self.seed, step, REAL_IN_BATCH])
         chosen = rng.integers(len(self.real), size=REAL_IN_BATCH) if self.real else ()
         real = [roughen(self.real[index], self.scenes, rng) for index in chosen]
         return samples + [sample.mirrored() for sample in ahead] + real
+
+
+def _drawers(device: torch.device) -> int:
+    """How many processes draw. A crop's two steps must be dealt to the one that drew it."""
+    spare = usable_cores() // 2 if device.type == "cpu" else usable_cores() - 1
+    spare = min(max(spare, 1), MOST_WORKERS)
+    return max(workers for workers in range(1, spare + 1) if REUSE_STEPS % workers == 0)
 
 
 def train_body(
@@ -131,22 +137,18 @@ def train_body(
     place(branch, device)
     stage = (seed, int(start is not None))
 
-    @cache
     def batches() -> _Batches:
         rng = np.random.default_rng(stage)
         crowds = [draw_crowd(rng) for _ in range(len(scenes) // 3)]
         performances = [random_performance(rng) for _ in range(min(PERFORMANCES, steps * BATCH))]
         return _Batches(performances, [*scenes, *crowds], real, stage)
 
+    threads, drawers = torch.get_num_threads(), _drawers(device)
     coming: Iterator[list[CropSample]] | None = None
 
     def losses(step: int, _: np.random.Generator) -> dict[str, Tensor]:
         nonlocal coming
-        if coming is None:  # another process draws while this one learns
-            cv2.setNumThreads(0)
-            coming = iter(
-                DataLoader(batches(), None, sampler=count(step), num_workers=1, collate_fn=list)
-            )
+        coming = coming or spread(batches(), count(step), drawers)
         samples = next(coming)
         crops = torch.from_numpy(np.stack([sample.crop for sample in samples])).to(device)
         # Unlike float16, bfloat16 has the range to train without scaling the loss.
@@ -154,8 +156,7 @@ def train_body(
             maps = branch.encode(backbone.stem(crops), crops)
         return body_losses(branch.read(*(each.float() for each in maps)), samples)
 
-    threads = torch.get_num_threads()
-    torch.set_num_threads(max(threads - 1, 1))  # all of them would wait on one that shares a core
+    torch.set_num_threads(max(threads - drawers, 1))  # all would wait on one that shares a core
     try:
         fit(branch, losses, steps=steps, rate=rate, seed=seed, checkpoint=checkpoint, report=report)
     finally:

@@ -11,10 +11,11 @@ import numpy as np
 
 from divescore.analyse.analyser import Analyser
 from divescore.errors import DivescoreError
+from divescore.network import PoseModel
 from divescore.network.backbone import Backbone
 from divescore.network.body import BodyBranch, pair_head
 from divescore.network.device import choose_device, place
-from divescore.network.model import export
+from divescore.network.model import Network, export
 from divescore.network.temporal import Ensemble, Temporal
 from divescore.network.weights import Stored
 from divescore.sheet import Mark
@@ -24,9 +25,12 @@ from divescore.train.filmed import film_track
 from divescore.train.loop import Report, is_finished
 from divescore.train.pair import train_pair
 from divescore.train.real_crops import label_crops
+from divescore.train.simulate.crops import CropSample
 from divescore.train.simulate.tracks import draw_track
+from divescore.train.spread import spread
 from divescore.train.temporal import Example, train_temporal
 from divescore.train.verifier import UNTRAINED
+from divescore.video import UnreadableVideo
 
 BODY_STEPS, BODY_RATE, PAIR_CROPS = 20_000, 2.5e-3, 16_000
 REAL_BODY_STEPS, REAL_BODY_RATES = (5000, 1300), (1.2e-3, 5e-4)  # each round is labelled afresh
@@ -42,6 +46,22 @@ def digest(arrays: Iterable[np.ndarray]) -> str:
 
 def _moments_s(marks: Sequence[Mark]) -> list[float]:
     return [float(s or 0) for mark in marks for s in (mark.extra.get("takeoff_s"), mark.entry_s)]
+
+
+def _weights(per_frame: Parts, temporal: Sequence[Temporal] = ()) -> Stored:
+    heads = {"temporal": export(Ensemble(temporal)), "verifier": {"weights": UNTRAINED}}
+    return Stored.of(per_frame | heads, {})
+
+
+def _pose_on_cpu(per_frame: Parts) -> PoseModel:
+    return Network(_weights(per_frame), choose_device("cpu")).model.pose
+
+
+def _crops(pose: PoseModel, marks: Mapping[Path, Sequence[Mark]], video: Path) -> list[CropSample]:
+    try:
+        return label_crops(video, pose, marks[video])
+    except UnreadableVideo:  # the later stages pass over it too
+        return []
 
 
 @dataclass(frozen=True)
@@ -81,9 +101,10 @@ class Perception:
             raise DivescoreError(f"cannot make {self.work / name}: {error.strerror}") from error
         return self.work / name
 
-    def analyser(self, parts: Parts, temporal: Sequence[Temporal] = ()) -> Analyser:
-        heads = {"temporal": export(Ensemble(temporal)), "verifier": {"weights": UNTRAINED}}
-        return Analyser(Stored.of(parts | heads, {}), self.device, cache_folder=self.work)
+    def analyser(self) -> Analyser:
+        """With heads that know no mark."""
+        weights = _weights(self.per_frame, self.from_filmed)
+        return Analyser(weights, self.device, cache_folder=self.work)
 
     def _with_real_crops(self, stem: Backbone, start: BodyBranch, round: int) -> BodyBranch:
         facts = (np.r_[v.stat().st_size, _moments_s(marks)] for v, marks in self.marks.items())
@@ -91,10 +112,10 @@ class Perception:
         body, steps = BodyBranch(), self.scaled(REAL_BODY_STEPS[round])
         if is_finished(stage["checkpoint"], body, steps):
             return body
-        teacher = self.analyser({"body": export(start), "pair": export(pair_head())}).network
+        teacher = _pose_on_cpu({"body": export(start), "pair": export(pair_head())})
         real = []
-        for done, (video, marks) in enumerate(self.marks.items(), 1):
-            real += label_crops(video, teacher.model().pose, marks)
+        for done, crops in enumerate(spread(partial(_crops, teacher, self.marks), self.marks), 1):
+            real += crops
             self.report("real crops", done, len(self.marks), {})
         rate = REAL_BODY_RATES[round]
         return train_body(stem, self.scenes, real, start, steps=steps, rate=rate, **stage)
@@ -126,7 +147,7 @@ class Perception:
 
     @cached_property
     def with_filmed(self) -> list[Example]:
-        film = partial(film_track, self.scenes, self.analyser(self.per_frame).network.model().pose)
+        film = partial(film_track, self.scenes, _pose_on_cpu(self.per_frame))
         count, folder = self.scaled(FILMED_DIVES), self.folder / f"filming-{self.body_id}"
         filmed = list(drawn_examples(film, count, self.seed, folder, self.report))
         return self.simulated + filmed * FILMED_REPEATS

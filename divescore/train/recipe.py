@@ -43,7 +43,7 @@ class Recipe:
         """Seen by heads that know no mark, so that every fold can use the same analyses."""
         stages = self.perception
         rng = np.random.default_rng(stages.seed)
-        with closing(stages.analyser(stages.per_frame, stages.from_filmed)) as analyser:
+        with closing(stages.analyser()) as analyser:
             found = find_marked(stages.marks, analyser, stages.report)
             return [(each, graded(each, analyser, rng)) for each in found]
 
@@ -55,7 +55,7 @@ class Recipe:
             rough_copy(found, stages.folder / "rough", np.random.default_rng([stages.seed, index]))
             for index, (found, _) in enumerate(self.observed)
         )
-        with closing(stages.analyser(stages.per_frame, stages.from_filmed)) as analyser:
+        with closing(stages.analyser()) as analyser:
             found = list(find_marked(copies, analyser, stages.report))
         return [each for each in found if each.geometry.steady]
 
@@ -68,7 +68,7 @@ class Recipe:
         copies = altered_copies(
             self.negatives, stages.seed, stages.folder / "others", stages.report
         )
-        with closing(stages.analyser(stages.per_frame, stages.from_filmed)) as analyser:
+        with closing(stages.analyser()) as analyser:
             others = list(signed(entries_s | dict.fromkeys([*self.negatives, *copies]), analyser))
         dives = (*(found for found, _ in self.observed), *self.roughened)
         return others + [(found.video, found.signs, True) for found in dives]
