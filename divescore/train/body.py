@@ -23,7 +23,7 @@ from divescore.train.simulate.crowd import draw_crowd
 from divescore.train.simulate.flight import Performance, random_performance
 from divescore.train.spread import MOST_WORKERS, spread
 
-BATCH, REAL_IN_BATCH = 64, 20
+BATCH, REAL_IN_BATCH = 32, 10
 PERFORMANCES = 6000  # each is seen from a new camera, in a new suit, every time
 REUSE_STEPS = 60  # drawing is slow, so each crop serves twice: once mirrored, this far apart
 POINT_SPREAD_PX = 2.6
