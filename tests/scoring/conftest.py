@@ -7,7 +7,7 @@ from divescore.analyse.measurements import Measurements
 from divescore.anatomy import Form
 from divescore.rules import parse_dive
 from divescore.scoring.award.assessment import Assessment, Award
-from divescore.scoring.award.deductions import deduct
+from divescore.scoring.award.deductions import deduct, margins
 
 FLAWLESS = Measurements(
     takeoff_lean_deg=4,
@@ -31,8 +31,10 @@ def assessed():
 
     def make(dive="103B", height_m=1, doubts=None, **faults):
         measured = replace(FLAWLESS, sd=replace(FLAWLESS.sd, **doubts or {}), **faults)
-        lost, score, half_range = deduct(measured, parse_dive(dive), height_m)
+        dive = parse_dive(dive)
+        lost, score, half_range = deduct(measured, dive, height_m)
         award, features = Award(score, half_range, False), np.zeros(10)
-        return Assessment(award, parse_dive(dive), height_m, measured, lost, *[features] * 3)
+        past = margins(measured, dive, height_m)
+        return Assessment(award, dive, height_m, measured, lost, *[features] * 3, margins=past)
 
     return make

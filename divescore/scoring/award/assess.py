@@ -15,7 +15,7 @@ from divescore.scoring.award.assessment import (
     Assessment,
     Award,
 )
-from divescore.scoring.award.deductions import deduct
+from divescore.scoring.award.deductions import deduct, margins
 from divescore.scoring.award.learned import VenueAward
 
 
@@ -69,4 +69,5 @@ class Heads:
             award=Award(score, half_range, share > 0.5),
             familiarity=share,
             home_shift=home.score - score,
+            margins=margins(evidence.measurements, dive, height_m),
         )

@@ -7,7 +7,7 @@ import numpy as np
 from divescore.analyse.measurements import Measurements
 from divescore.rows import ROTATIONS, SPLASHES
 from divescore.rules import Dive
-from divescore.scoring.award.deductions import MOST_DOUBT, Deductions, splash_doublings
+from divescore.scoring.award.deductions import MOST_DOUBT, Deductions, Margins, splash_doublings
 
 VERTICAL_WITHIN_DEG = 8.0  # about twice the angle's error
 SPLASH_LIMITS = (0.7, 1.8)  # doublings of a rip's white water, between each of `SPLASHES`
@@ -42,6 +42,7 @@ class Assessment:
     scene: np.ndarray  # (448,) likewise
     familiarity: float = 0.0  # of the footage to the model's own venue
     home_shift: float = 0.0  # what that venue would add to the award, beyond what it has
+    margins: Margins = Margins()  # hidden from that venue, whose panels' awards they do not explain
     usual: Deductions = CLUB_DEDUCTIONS  # on this board, at this venue
 
     @property

@@ -5,7 +5,7 @@ what is usual, and cannot swing the award.
 """
 
 from dataclasses import replace
-from math import isnan
+from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ PANEL_SD = 0.6  # of a panel about the award that perfect measurements would giv
 FOUR_IN_FIVE = 1.2816  # standard deviations
 HURDLE_RISE_M, STANDING_RISE_M, PLATFORM_RISE_M = 1.5, 1.1, 0.3  # a good rise, by take-off
 CLOSED_DEG = {"B": 150.0, "C": 140.0}  # hip flexion in a tight pike and a tight tuck
+STRAIGHT_KNEES_DEG = 8.0
 # The standard deviation at which a measurement says little more than a guess would.
 MOST_DOUBT = Form(8, 9, 16, 18, 0.12, 22, 18)
 CLEAR_SHARE = 0.4  # of that, in clear video
@@ -47,10 +48,32 @@ class Deductions(NamedTuple):
     splash: float
 
 
+class Margins(NamedTuple):
+    """How far a dive is past the point at which its deduction ends. A coach may ask for more."""
+
+    rise_m: float = nan
+    tightest_deg: float = nan
+    knees_deg: float = nan
+
+
 def splash_doublings(measured: Measurements, height_m: float) -> float:
     """How many times a rip's white water was doubled. A longer fall throws up more."""
     rip_m2 = RIP_M2 * ((height_m + 1) / 11) ** 0.4
     return float(np.log2(np.maximum(measured.splash_m2 / rip_m2, 0.5)))
+
+
+def _good_rise_m(dive: Dive, height_m: float) -> float:
+    if height_m >= LOWEST_PLATFORM_M:
+        return PLATFORM_RISE_M
+    return HURDLE_RISE_M if dive.faces_water else STANDING_RISE_M
+
+
+def margins(measured: Measurements, dive: Dive, height_m: float) -> Margins:
+    return Margins(
+        measured.rise_m(height_m) - _good_rise_m(dive, height_m),
+        measured.tightest_deg - CLOSED_DEG.get(dive.position, nan),
+        STRAIGHT_KNEES_DEG - measured.knees_deg,
+    )
 
 
 def _spread(value: float, sd: float, usual: float, usual_sd: float) -> np.ndarray:
@@ -75,11 +98,12 @@ def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
     lean_deg = _spread(thrown_deg, sd.takeoff_lean_deg, 10, 7)
     # A forward somersault is thrown from a lean, and an armstand falls into its dive.
     allowed_deg = 6 + 2 * dive.half_somersaults * (dive.direction == 1) + 8 * platform
-    good_m = PLATFORM_RISE_M if platform else HURDLE_RISE_M if dive.faces_water else STANDING_RISE_M
+    good_m = _good_rise_m(dive, height_m)
     rise = _spread(measured.rise_m(height_m) / good_m, 0.08 / good_m, 0.55, 0.2)
     open_deg = CLOSED_DEG.get(dive.position, 0) - _spread(
         measured.tightest_deg, sd.tightest_deg, 130, 15
     )
+    soft_deg = _spread(measured.knees_deg, sd.knees_deg, 12, 12) - STRAIGHT_KNEES_DEG
     angle_deg = _spread(measured.entry_angle_deg, sd.entry_angle_deg, 0, 18)
     off_deg = (abs(angle_deg - BEST_ANGLE_DEG) - 4).clip(0)
     # Divers still close a little bend as they go in.
@@ -89,7 +113,7 @@ def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
         low=(0.5 if platform else 2.6) * (1 - rise).clip(0, 1) * (not dive.armstand),
         close=2.5 * (0.7 - _spread(measured.distance_m, 0.15, 1.3, 0.4)).clip(0) * (not platform),
         loose=0.03 * open_deg.clip(0, 60) * (not dive.half_twists),  # a twister's pike is brief
-        knees=0.03 * (_spread(measured.knees_deg, sd.knees_deg, 12, 12) - 8).clip(0, 50),
+        knees=0.03 * soft_deg.clip(0, 50),
         late=0.012 * bent_deg + (bent_deg / 45) ** 2,  # with no come-out, the rules allow 2
         rotation=0.055 * off_deg + (off_deg / 24) ** 2,  # a smack costs all
         splash=0.6 * _spread(splash_doublings(measured, height_m), 0.3, 0.8, 0.8).clip(0, 3),

@@ -6,11 +6,13 @@ import numpy as np
 
 from divescore.rules import dd
 from divescore.scoring.award.assessment import Assessment
+from divescore.scoring.award.deductions import Margins
 
 CEILING = 10.5  # a venue learns the root of the marks lost from here, so smacks do not swamp it
 SPREAD_SD = 0.25  # for each mark that a dive lies from the venue's mean
 FAULT_SD = 0.35  # for each mark deducted for one fault
 CUE_SD = 0.1
+MARGIN_SD, MARGIN_UNITS = 0.25, Margins(0.25, 15, 12)
 LINE_SHARE, SCENE_SHARE = 0.8, 0.3  # against the look of the entry
 # A lean costs either way, and by the kind of entry, so lines are compared by a Gaussian kernel this
 # wide. These random Fourier features stand for it; `RandomState` gives the same in every release.
@@ -41,6 +43,7 @@ def _geometry(each: Assessment) -> np.ndarray:
         SPREAD_SD * to_root(each.award.score),
         FAULT_SD * np.array(each.deductions),
         CUE_SD * np.array(cues),
+        MARGIN_SD * np.divide(each.margins, MARGIN_UNITS),
     ]
 
 

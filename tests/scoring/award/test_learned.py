@@ -50,6 +50,23 @@ def test_more_marks_teach_more_of_what_the_coach_rewards(dives):
     assert thirty < 0.35
 
 
+def test_a_coach_may_ask_for_a_tighter_tuck_than_the_deductions_do(dives, assessed):
+    def tucks(*angles_deg):
+        return [
+            replace(
+                assessed("103C", tightest_deg=deg), appearance=like.appearance, scene=like.scene
+            )
+            for deg, like in zip(angles_deg, dives(len(angles_deg), 0), strict=True)
+        ]
+
+    angles_deg = np.linspace(142, 165, 20)
+    venue = VenueAward.fit(tucks(*angles_deg), 5 + (angles_deg - 142) / 10)
+    tight, tighter = tucks(145, 162)
+    assert tight.deductions == tighter.deductions
+    low, high = venue.awards([tight, replace(tight, margins=tighter.margins)])
+    assert high.score - low.score > 0.85  # half of what the coach gives for it
+
+
 def test_the_refitted_range_holds_about_four_marks_in_five(dives):
     others = dives(300, 1)
     awards = zip(fitted(dives(60, 0)).awards(others), marks(others, 1), strict=True)
