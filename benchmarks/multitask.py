@@ -56,7 +56,9 @@ def trained(dives, script, tasks, seed):
         clips = speaker.clip(script.features[chosen])
         root, lean, *logits = heads(clips.flatten(1)).split([1, leans.shape[1], *SIZES], 1)
         others = {
-            "attributes": lambda: sum(map(cross_entropy, logits, classes[chosen].T)) / len(SIZES),
+            "attributes": lambda: (
+                sum(map(cross_entropy, logits, classes[chosen].T, strict=True)) / len(SIZES)
+            ),
             # No facts are given, so that all that it says must come through the shared layer.
             "captions": lambda: caption_loss(
                 speaker, clips, 0 * script.facts[chosen], script.words[chosen]

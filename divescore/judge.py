@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from divescore import rules
 from divescore.analyse.analyser import Analyser, Progress
@@ -25,9 +25,8 @@ from divescore.venue import Venue, open_venue
 from divescore.venue.recall import judge_video
 from divescore.venue.refit import current_fit
 from divescore.video import list_videos
-
-if TYPE_CHECKING:
-    from divescore.pages import Report
+lazy from divescore.pages import Report
+lazy from divescore.scoring.comment.commentator import Commentator
 
 Marks = Mapping[Path, Sequence[Mark]]
 Paths = str | os.PathLike[str] | Iterable["Paths"]
@@ -85,8 +84,6 @@ class Judge:
         videos, page = without_own_clips(list_videos(_flattened(paths))), None
         marks = read_sheet(sheet).by_video(videos) if sheet else None
         if report is not None:
-            from divescore.pages import Report
-
             venue = self.venue.path if self.venue else None
             page = Report(Path(report), venue, self.analyser.pool.cores)
         coming = self.score_videos(
@@ -105,9 +102,9 @@ class Judge:
         height_m: float | str | None = None,
         marks: Marks | None = None,
         commentary: str = "coach",
-        report: "Report | None" = None,
+        report: Report | None = None,
         progress: Progress | None = None,
-    ) -> Generator[Row, None, None]:
+    ) -> Generator[Row]:
         """The same rows as `score`, each as soon as it is ready. The page is written last."""
         with closing(self.examine(videos, dive, height_m, marks, progress, commentary)) as examined:
             yield from (report.add(judged) if report else judged.row for judged in examined)
@@ -123,7 +120,7 @@ class Judge:
         progress: Progress | None = None,
         commentary: str = "coach",
         blind: bool = False,
-    ) -> Generator[Judged, None, None]:
+    ) -> Generator[Judged]:
         """The rows with what lay behind them. If `blind`, what the venue's coach said of these
         very dives is left out of them."""
         announced, scorer = _announced(dive, height_m), self._speaking(commentary)
@@ -146,8 +143,6 @@ class Judge:
             raise DivescoreError(f"commentary is {' or '.join(STYLES)}, not {commentary!r}")
         if commentary == "coach":
             return self.scorer
-        from divescore.scoring.comment.commentator import Commentator  # it imports torch
-
         return replace(self.scorer, speak=Commentator.load(self.weights).caption)
 
 

@@ -72,7 +72,7 @@ class Analyser:
 
     def analyse(
         self, videos: Iterable[Path], progress: Progress | None = None, verified: bool = False
-    ) -> Generator[VideoAnalysis, None, None]:
+    ) -> Generator[VideoAnalysis]:
         """Each video in order, while later ones are being read. Closing it stops the work.
 
         If they are `verified`, a person saw dives in them, and no flight is rejected.

@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from dataclasses import MISSING, Field, fields, is_dataclass
 from enum import Enum
 from functools import cache
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
-
-T = TypeVar("T")
 
 
 def flatten(value: Any, prefix: str = "") -> dict[str, np.ndarray]:
@@ -35,7 +33,7 @@ def _parts(kind: type) -> list[tuple[Field[Any], Any, bool]]:
     return [(field, each[0], type(None) in each) for field, each in options]
 
 
-def unflatten(kind: type[T], arrays: Mapping[str, np.ndarray], prefix: str = "") -> T:
+def unflatten[T](kind: type[T], arrays: Mapping[str, np.ndarray], prefix: str = "") -> T:
     """Undoes `flatten`. Unknown names are passed over, and a missing one takes its field's default
     or None; where it has neither, KeyError is raised."""
     values: dict[str, Any] = {}

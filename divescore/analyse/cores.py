@@ -13,8 +13,7 @@ QUOTA_FILES = {"": ("cpu.max",), "cpu": ("cpu.cfs_quota_us", "cpu.cfs_period_us"
 
 def usable_cores() -> int:
     """A container sees all of its host's cores, however small its share of their time."""
-    seen = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min([seen or 1, *_quotas()])
+    return min([os.process_cpu_count() or 1, *_quotas()])
 
 
 def _quotas() -> Iterator[int]:

@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from queue import Empty, SimpleQueue
-from typing import Generic, TypeVar
 
 from divescore.errors import DivescoreError
-
-T = TypeVar("T")
 
 WAKE_S = 0.2  # Windows delivers Ctrl-C only between waits
 
@@ -17,7 +14,7 @@ class Stopped(DivescoreError):
         super().__init__("the analysis was stopped before it had finished")
 
 
-class Feed(Generic[T]):
+class Feed[T]:
     """Iterating it gives each item once, as it comes, and then raises whatever ended them."""
 
     def __init__(self, threads: Executor, items: Iterable[T]) -> None:

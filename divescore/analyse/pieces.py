@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from divescore.errors import DivescoreError
+lazy from divescore.video import Video
 
 Piece = tuple[float, float]  # from and to, in seconds
 
@@ -22,13 +23,11 @@ def pieces_of(video: Path) -> list[Piece]:
     try:
         if video.stat().st_size < CLIP_BYTES:
             return [WHOLE]
-        from divescore.video import Video
-
         with Video(video) as opened:
             length_s = opened.duration_s or 0
             if length_s < 2 * SHORTEST_S or not opened.seekable:
                 return [WHOLE]
-    except (OSError, DivescoreError):  # the worker will say what is wrong
+    except OSError, DivescoreError:  # the worker will say what is wrong
         return [WHOLE]
     count = min(2 ** int(math.log2(length_s / SHORTEST_S)), MOST_PIECES)
     # Phones write a keyframe each second, and a read that starts at one wastes nothing.

@@ -100,7 +100,7 @@ class Run:
                     Job(video.absolute(), piece, min(cores, MOST_DECODER_THREADS), verified)
                 )
                 ending = yield from self._attend(worker.channel, cores, reached)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        except EOFError, BrokenPipeError, pickle.UnpicklingError:
             self.check()
             ending = Ending(CRASHED)
         finally:

@@ -89,7 +89,7 @@ def _apart(seen: Proposal, other: Proposal) -> float:
     return math.dist(places[0][:2], places[1][:2]) / max(places[0][2], places[1][2])
 
 
-def _ahead(frames: Iterator[Frame], threads: int) -> Generator[Frame, None, None]:
+def _ahead(frames: Iterator[Frame], threads: int) -> Generator[Frame]:
     """With cores to spare, another thread reads the frames."""
     if threads == 1:
         yield from frames

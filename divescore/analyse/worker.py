@@ -88,5 +88,5 @@ def serve() -> None:
     try:
         while True:
             channel.send(Message.DONE, _do(channel.receive()[0], channel))
-    except (EOFError, OSError):
+    except EOFError, OSError:
         os._exit(0)

@@ -1,7 +1,6 @@
 """divescore calibrate"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -9,9 +8,11 @@ from divescore.cli import exits, options
 from divescore.cli.watch import Watch
 from divescore.output import Destination
 from divescore.output.suggestions import SuggestionWriter
-
-if TYPE_CHECKING:
-    from divescore.venue.calibrate import Calibration
+lazy from divescore.output.calibration import calibration_tables
+lazy from divescore.output.table import render
+lazy from divescore.venue.calibrate import Calibration
+lazy from divescore.venue.calibrate import calibrate as fit
+lazy from divescore.venue.suggest import suggest
 
 
 @click.command()
@@ -51,7 +52,6 @@ def calibrate(
     elif venue:
         marks = options.read_marks(sheet, videos) if sheet else None
         judge = load_judge(None)
-        from divescore.venue.calibrate import calibrate as fit
 
         with Watch(list(marks or videos)) as watch:
             result = fit(judge.analyser, judge.scorer, venue, videos, marks, watch.reading)
@@ -67,7 +67,6 @@ def _suggest(
 ) -> None:
     writer = SuggestionWriter(Destination(output, "csv"), videos)
     judge = load_judge(venue)
-    from divescore.venue.suggest import suggest
 
     with Watch(videos) as watch:
         scorer = judge.at_venue(judge.scorer, videos, watch.reading)
@@ -76,10 +75,7 @@ def _suggest(
     exits.say(f"Type your awards for these {len(chosen)} dives into the coach_score column.")
 
 
-def _tell(result: "Calibration", name: str) -> None:
-    from divescore.output.calibration import calibration_tables
-    from divescore.output.table import render
-
+def _tell(result: Calibration, name: str) -> None:
     learned = result.learned
     for reason in result.unused:
         exits.say(f"Not used: {reason}")

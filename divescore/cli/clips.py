@@ -17,6 +17,7 @@ from divescore.rows import Row
 from divescore.rules import Dive
 from divescore.sheet import warn_unplaced
 from divescore.video import UnreadableVideo
+lazy from divescore.output.clips import ClipFolder, Outcome
 
 
 @click.command()
@@ -44,8 +45,6 @@ def clips(
 
     The names come from --venue or --sheet. Cutting again adds only the dives that are missing.
     """
-    from divescore.output.clips import ClipFolder, Outcome
-
     if diver and not (venue or sheet):
         raise DivescoreError("--diver needs the divers' names: give --venue or --sheet")
     options.check_announced(dive, height_m)

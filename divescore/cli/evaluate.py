@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,9 +12,12 @@ from divescore.errors import DivescoreError
 from divescore.output import Destination
 from divescore.rules import Dive
 from divescore.sheet import warn_unplaced
-
-if TYPE_CHECKING:
-    from divescore.venue import Venue
+lazy from divescore.output.figures import FigureWriter
+lazy from divescore.pages.evaluation import EvaluationReport
+lazy from divescore.scoring.evaluate import evaluate as compare
+lazy from divescore.scoring.evaluate import is_checkable, pair_rows
+lazy from divescore.venue import Venue
+lazy from divescore.venue.identity import aliases, video_id
 
 
 @click.command()
@@ -44,10 +46,6 @@ def evaluate(
     The videos that the sheet marks are scored without sight of it. Each figure stands beside what
     a trivial guess achieves.
     """
-    from divescore.output.figures import FigureWriter
-    from divescore.pages.evaluation import EvaluationReport
-    from divescore.scoring.evaluate import evaluate, is_checkable, pair_rows
-
     options.check_announced(dive, height_m)
     marks = options.read_marks(sheet, options.find_videos(paths))
     videos = [video for video in marks if any(map(is_checkable, marks[video]))]
@@ -63,7 +61,7 @@ def evaluate(
             scored = list(watch.rows(rows))
     warn_unplaced(sheet, {video: marks[video] for video in videos}, scored)
     pairs = pair_rows(marks, scored)
-    evaluation = evaluate(pairs)
+    evaluation = compare(pairs)
     writer.write(evaluation)
     trained_on = judge.weights.facts.get("trained_on")
     warnings = list(_seen_before(videos, trained_on or (), judge.venue))
@@ -76,11 +74,9 @@ def evaluate(
 
 
 def _seen_before(
-    videos: Sequence[Path], trained_on: Iterable[str], venue: "Venue | None"
+    videos: Sequence[Path], trained_on: Iterable[str], venue: Venue | None
 ) -> Iterator[str]:
     """A warning for the model, and one for the venue, if it has learned from these very videos."""
-    from divescore.venue.identity import aliases, video_id
-
     identities = [aliases(each) for each in map(video_id, videos) if each]
     taught = {dive.video_id for dive in venue.dives() if dive.said.teaches} if venue else set()
     learners = {"The model was trained on": set(trained_on), "The venue has marks for": taught}

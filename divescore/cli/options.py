@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -16,13 +16,11 @@ from divescore.output.clip_tags import without_own_clips
 from divescore.rules import Dive, check_height, parse_dive
 from divescore.sheet import Mark, cells, read_sheet
 from divescore.video import list_videos
-
-if TYPE_CHECKING:
-    from divescore.judge import Judge
-    from divescore.pages import Report
+lazy from divescore.judge import Judge
+lazy from divescore.pages import Report
 
 Decorator = Callable[[Any], Any]
-LoadJudge = Callable[[str | None], "Judge"]
+type LoadJudge = Callable[[str | None], Judge]
 """From a venue's name, or None. Call it after every check that can be made without a judge."""
 
 MOST_KINDS = 5  # of file, in one line
@@ -135,11 +133,9 @@ def no_such_diver(diver: str, known: Iterable[str], place: str) -> DivescoreErro
     return DivescoreError(f"no dive in {place} is by {diver}: {others}")
 
 
-def open_report(path: Path | None, venue: str | None) -> "Report | None":
+def open_report(path: Path | None, venue: str | None) -> Report | None:
     if path is None:
         return None
-    from divescore.pages import Report
-
     return Report(path, venue, click.get_current_context().params["jobs"])
 
 
@@ -154,9 +150,7 @@ def judge(command: Callable[..., None]) -> Callable[..., None]:
     def with_judge(
         model: str | None, device: str, jobs: int | None, no_cache: bool, **others: Any
     ) -> None:
-        def load_judge(venue: str | None) -> "Judge":
-            from divescore.judge import Judge
-
+        def load_judge(venue: str | None) -> Judge:
             judge = Judge.load(model, device, venue, jobs=jobs, cache=not no_cache)
             return click.get_current_context().with_resource(judge)
 

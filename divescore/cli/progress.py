@@ -9,6 +9,11 @@ from divescore.errors import DivescoreError
 from divescore.names import name_key
 from divescore.output import Destination
 from divescore.rules import Dive
+lazy from divescore.output.season import SeasonWriter
+lazy from divescore.pages.folder import Folder
+lazy from divescore.pages.progress import progress_page
+lazy from divescore.venue import open_venue
+lazy from divescore.venue.season import histories, season_rows
 
 
 @click.command()
@@ -36,11 +41,6 @@ def progress(
     There is one row for each day, diver, dive and height. A coach's award counts in place of the
     model's. With --diver, the page of --report is one file that can be sent to them.
     """
-    from divescore.output.season import SeasonWriter
-    from divescore.pages.folder import Folder
-    from divescore.venue import open_venue
-    from divescore.venue.season import histories, season_rows
-
     if not venue:
         raise click.UsageError("give --venue, or set DIVESCORE_VENUE")
     writer = SeasonWriter(Destination(output, format))
@@ -59,8 +59,6 @@ def progress(
             by = f" by {diver}" if diver else ""
             raise DivescoreError(f"{venue} has no {dive.number}{by}: the numbers are {numbers}")
     if folder:
-        from divescore.pages.progress import progress_page
-
         folder.publish(progress_page(found, Path(venue).stem, with_lists=not dive))
     writer.write(season_rows(found))
     if folder:

@@ -8,17 +8,19 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING
 
 import click
 
 from divescore.cli import exits, options
 from divescore.errors import DivescoreError
 from divescore.rows import Row
-
-if TYPE_CHECKING:
-    from divescore.pages.review.practice import Practice
-    from divescore.venue.fit import Learned
+lazy from divescore.pages.review import changes, server
+lazy from divescore.pages.review.intake import Intake
+lazy from divescore.pages.review.learner import Learner
+lazy from divescore.pages.review.practice import Practice
+lazy from divescore.venue import open_venue
+lazy from divescore.venue.fit import Learned
+lazy from divescore.venue.refit import settle
 
 
 @click.command()
@@ -50,13 +52,6 @@ def review(
         raise DivescoreError(f"no such file or folder: {absent[0]}")
     videos = [] if watch else options.find_videos(paths)
 
-    from divescore.pages.review import changes, server
-    from divescore.pages.review.intake import Intake
-    from divescore.pages.review.learner import Learner
-    from divescore.pages.review.practice import Practice
-    from divescore.venue import open_venue
-    from divescore.venue.refit import settle
-
     names = list(filter(None, map(changes.name, (order or "").split(","))))
     listener, judge = server.listen(port), load_judge(None)
     practice = Practice(open_venue(venue, write=True), judge.scorer, judge.analyser.model_id, names)
@@ -79,7 +74,7 @@ def review(
     _tell(practice, settle(judge.scorer, practice.venue, practice.model_id, practice.dives), venue)
 
 
-def _tell(practice: "Practice", learned: "Learned", name: str) -> None:
+def _tell(practice: Practice, learned: Learned, name: str) -> None:
     dives = [dive.known.said for dive in practice.filmed() if not dive.known.said.not_a_dive]
     exits.say(f"You have marked {sum(said.marked for said in dives)} of {len(dives)} dives.")
     if (check := learned.check) and len(learned.in_use) == len(learned.scored):

@@ -3,9 +3,15 @@
 from pathlib import Path
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 from divescore.cli import exits, options
 from divescore.errors import DivescoreError
+lazy from divescore.network.weights import SHIPPED, read_stored
+lazy from divescore.train.perception import Perception
+lazy from divescore.train.recipe import Recipe
+lazy from divescore.train.scenes import read_scenes
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -55,14 +61,6 @@ def train(
     if not any(mark.score for its_marks in marks.values() for mark in its_marks):
         raise DivescoreError(f"{sheet} gives no score for any of these videos")
     others = options.find_videos([negatives]) if negatives else []
-
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from divescore.network.weights import SHIPPED, read_stored
-    from divescore.train.perception import Perception
-    from divescore.train.recipe import Recipe
-    from divescore.train.scenes import read_scenes
 
     body_from = read_stored(SHIPPED, "model") if keep_body else None
     with Progress(console=Console(stderr=True)) as bar:

@@ -36,7 +36,7 @@ class Watch:
         self._task = self._bar.add_task("", total=self._files)
         self._update()
 
-    def __enter__(self) -> "Watch":
+    def __enter__(self) -> Watch:
         if self._shown:
             self._bar.start()
         return self

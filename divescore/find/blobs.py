@@ -40,7 +40,7 @@ def find_blobs(
     if not len(pixels):
         return blobs
     count, labels = cv2.connectedComponents(cv2.dilate(moving.view(np.uint8), _JOIN))
-    label, weight = labels.ravel()[pixels], motion.ravel()[pixels].astype(float)
+    label, weight = labels.ravel()[pixels].astype(int), motion.ravel()[pixels].astype(float)
     y, x = np.divmod(pixels, motion.shape[1])
     mass = np.bincount(label, weight, count)
     best = np.argsort(-mass)[:MAX_BLOBS]

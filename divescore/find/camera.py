@@ -27,10 +27,10 @@ class Similarity:
     def __call__(self, points: Any) -> Any:
         return self.gain * points + self.shift
 
-    def __matmul__(self, first: Self) -> "Similarity":
+    def __matmul__(self, first: Self) -> Similarity:
         return Similarity(self.gain * first.gain, self(first.shift))
 
-    def inverse(self) -> "Similarity":
+    def inverse(self) -> Similarity:
         return Similarity(1 / self.gain, -self.shift / self.gain)
 
     def matrix(self) -> np.ndarray:
@@ -52,7 +52,7 @@ class View:
         self.colour = cv2.resize(pixels, self.size, interpolation=way)
         self.grey = cv2.cvtColor(self.colour, cv2.COLOR_RGB2GRAY)
 
-    def lit_like(self, other: "View", to_other: Similarity) -> "View":
+    def lit_like(self, other: View, to_other: Similarity) -> View:
         """This view in the other's light: the very same one if that is no different."""
         if abs(self.tone - other.tone).max() < STEADY_LEVELS:
             return self

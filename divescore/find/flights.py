@@ -37,7 +37,7 @@ class Flight:
     anchor_s: float
 
     @classmethod
-    def readings(cls, path: Parabola, anchor_s: float) -> "list[Flight]":
+    def readings(cls, path: Parabola, anchor_s: float) -> list[Flight]:
         """Slow motion shows as a body too large for its acceleration, or too long in the air."""
         real = cls(path, anchor_s).played_at(1)
         if real.extent_m < SMALL_EXTENT_M and (fast := real.played_at(0.5)).whole:
@@ -50,7 +50,7 @@ class Flight:
         factor = max(by_size, math.sqrt(by_size * real.flight_s / USUAL_FLIGHT_S))
         return [real.played_at(max(nearest_slowdown(factor), 2))]
 
-    def played_at(self, slowdown: float) -> "Flight":
+    def played_at(self, slowdown: float) -> Flight:
         """The same blobs, were the whole file at this speed rather than at its present one."""
         terms = self.path.terms * (slowdown / self.slowdown) ** np.arange(3)
         return replace(self, path=replace(self.path, playback=Playback(slowdown), terms=terms))

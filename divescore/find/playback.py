@@ -21,7 +21,7 @@ class Playback:
     from_s: Any = -math.inf
     to_s: Any = math.inf
 
-    def __getitem__(self, index: Any) -> "Playback":
+    def __getitem__(self, index: Any) -> Playback:
         return Playback(self.slowdown[index], self.from_s[index], self.to_s[index])
 
     def slowdown_at(self, time_s: Any) -> Any:

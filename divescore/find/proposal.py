@@ -70,7 +70,7 @@ class Proposal:
     wider: tuple[RegisteredFrame, ...] = ()  # `frames` and more, in case the arc is mistimed
     relit: bool = False  # the light changed plainly, and the frames have been evened out
 
-    def about(self, arc: Arc) -> "Proposal":
+    def about(self, arc: Arc) -> Proposal:
         """The same scene, with the frames that a corrected arc needs."""
         from_s, to_s = arc.playback.after(np.array([arc.start_s, arc.end_s]), (-BEFORE_S, AFTER_S))
         frames = tuple(f for f in self.wider or self.frames if from_s <= f.time_s <= to_s)

@@ -123,7 +123,7 @@ class Search:
             return []
         self._seeded_s[stride] = blobs.time_s[rows[-1]]
         paths = find_parabolas(blobs, rows, stride)
-        flights = [flight for path in paths for flight in Flight.readings(path, anchor_s)]
+        flights = [*Flight.readings(path, anchor_s) for path in paths]
         return [f for f in flights if f.strength > MIN_STRENGTH and max(f.slowdown, 1) >= stride]
 
 

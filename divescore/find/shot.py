@@ -44,11 +44,11 @@ class BlobTable:
     extent: np.ndarray  # (T, K)
     mass: np.ndarray  # (T, K), 0 where there is no blob
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "BlobTable":
+    def __getitem__(self, rows: slice | np.ndarray) -> BlobTable:
         return BlobTable(self.time_s[rows], self.centre[rows], self.extent[rows], self.mass[rows])
 
     @staticmethod
-    def join(tables: "list[BlobTable]") -> "BlobTable":
+    def join(tables: list[BlobTable]) -> BlobTable:
         return BlobTable(
             *map(np.concatenate, zip(*(vars(t).values() for t in tables), strict=True))
         )

@@ -3,7 +3,6 @@
 import logging
 import warnings
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -11,8 +10,6 @@ from torch import Tensor, nn
 
 from divescore.errors import DivescoreError
 from divescore.network.poses import Poses
-
-T = TypeVar("T", Tensor, Poses)
 
 # A CPU is quickest on what fits its cache. From 16 up, torch gives a batch to NNPACK where it has
 # no oneDNN, as on Apple Silicon, and that is far slower.
@@ -83,7 +80,9 @@ class Feeder:
         self.device, self.chunk = device, CHUNK_CROPS[device.type]
         self.pads = device.type != "cpu"
 
-    def __call__(self, run: Callable[[Tensor], T], crops: np.ndarray) -> list[T]:
+    def __call__[T: (Tensor, Poses)](
+        self, run: Callable[[Tensor], T], crops: np.ndarray
+    ) -> list[T]:
         tensor = torch.from_numpy(np.ascontiguousarray(crops))
         if self.device.type == "cuda":
             tensor = tensor.pin_memory()

@@ -3,15 +3,15 @@
 import os
 from pathlib import Path
 
+lazy from huggingface_hub import constants, errors, hf_hub_download, try_to_load_from_cache
+lazy from huggingface_hub.utils import logging
+
 from divescore.errors import DivescoreError
 from divescore.network.weights import SHIPPED
 
 
 def fetch(repository: str, name: str, revision: str | None = None, public: bool = False) -> Path:
     """The user's token goes only to a repository that they named, which may be their own."""
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.utils import logging
-
     cached = revision and try_to_load_from_cache(repository, name, revision=revision)
     if isinstance(cached, str):
         return Path(cached)
@@ -33,8 +33,6 @@ def fetch(repository: str, name: str, revision: str | None = None, public: bool 
 
 
 def _cause(error: Exception, name: str) -> str:
-    from huggingface_hub import constants, errors
-
     if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
         return "Hugging Face has no such repository, or it is private"
     if isinstance(error, errors.RemoteEntryNotFoundError | errors.RevisionNotFoundError):

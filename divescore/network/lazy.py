@@ -1,14 +1,14 @@
 """The network, loaded on first use: importing torch takes longer than scoring cached analyses."""
 
 import threading
-from typing import TYPE_CHECKING
+
+lazy import torch
 
 from divescore.errors import DivescoreError
 from divescore.network import Model
 from divescore.network.weights import Stored
-
-if TYPE_CHECKING:
-    from divescore.network.model import Network
+lazy from divescore.network.device import choose_device
+lazy from divescore.network.model import Network
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
@@ -26,11 +26,6 @@ class LazyNetwork:
     def model(self, threads: int | None = None) -> Model:
         """`threads` is how many cores the calling thread's use of it may take."""
         with self._lock:
-            import torch
-
-            from divescore.network.device import choose_device
-            from divescore.network.model import Network
-
             if threads:
                 torch.set_num_threads(threads)
             self.loaded = self.loaded or Network(self._weights, choose_device(self._device))

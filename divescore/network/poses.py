@@ -20,11 +20,11 @@ class Poses:
     zoom: np.ndarray  # (N,) log of the body's size against the size it was cut for
     pair: np.ndarray  # (N,) a second diver is in the air too
 
-    def __getitem__(self, frames: slice | np.ndarray) -> "Poses":
+    def __getitem__(self, frames: slice | np.ndarray) -> Poses:
         return Poses(*(getattr(self, field.name)[frames] for field in fields(self)))
 
     @staticmethod
-    def join(runs: "list[Poses]") -> "Poses":
+    def join(runs: list[Poses]) -> Poses:
         return Poses(*(np.concatenate([getattr(r, f.name) for r in runs]) for f in fields(Poses)))
 
 

@@ -25,7 +25,7 @@ class Stored:
     facts: dict[str, Any]
 
     @staticmethod
-    def of(parts: dict[str, dict[str, np.ndarray]], facts: dict[str, Any]) -> "Stored":
+    def of(parts: dict[str, dict[str, np.ndarray]], facts: dict[str, Any]) -> Stored:
         named = (
             (f"{part}.{name}", arrays[name]) for part, arrays in parts.items() for name in arrays
         )

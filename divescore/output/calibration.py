@@ -1,16 +1,12 @@
 """The before-and-after table of a calibration, and the dives that coach and model dispute."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from divescore.output.table import clock, printable
-
-if TYPE_CHECKING:
-    from divescore.venue.check import Check
+lazy from divescore.venue.check import Check
 
 DISPUTED = 5
 
@@ -24,7 +20,7 @@ def _table(title: str, first: str, *others: str) -> Table:
     return table
 
 
-def calibration_tables(check: "Check", marks: int) -> list[RenderableType]:
+def calibration_tables(check: Check, marks: int) -> list[RenderableType]:
     """`check` may be on a sample of the venue's `marks`."""
     given = check.given
     count = f"{len(given)} of {marks}" if marks > len(given) else marks

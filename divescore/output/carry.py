@@ -62,7 +62,7 @@ class OldCsv:
     tab: str = ""
 
     @classmethod
-    def read(cls, path: Path) -> "OldCsv":
+    def read(cls, path: Path) -> OldCsv:
         """Raises DivescoreError, with the reason, if the file is not one to be replaced."""
         grid = None
         with suppress(NoHeader):

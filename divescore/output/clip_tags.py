@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+lazy from divescore.venue.identity import video_id
+
 log = logging.getLogger(__name__)
 
 TAG = "divescore clip of {} at {:.2f} s"
@@ -32,7 +34,6 @@ def without_own_clips(videos: list[Path], beside: Iterable[Path] = ()) -> list[P
     sources = {video: tag[0] for video in videos if (tag := clip_tag(video))}
     if not sources:
         return videos
-    from divescore.venue.identity import video_id  # most runs have no need of the venue's code
 
     present = {video_id(video) for video in {*videos, *beside} - sources.keys()}
     kept = [video for video in videos if video not in sources or sources[video] not in present]

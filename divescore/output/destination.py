@@ -19,6 +19,7 @@ from divescore.output.formats import csv_line, csv_rows
 from divescore.output.saving import Content, Growing, save, save_beside, stamp
 from divescore.sheet.grid import MAX_MEGABYTES, decode, read_tabs
 from divescore.video.files import VIDEO_SUFFIXES
+lazy from divescore.output.workbook import untouched, workbook_bytes
 
 FILE_TABLE_WIDTH = 120
 FOREIGN_SUFFIXES = {".xls", ".xlsm", ".ods", ".numbers", ".safetensors", *VIDEO_SUFFIXES}
@@ -116,11 +117,8 @@ class Destination:
             if not self.replaces:
                 return Content(self._whole(text), True)
             merged = (merge and merge()) or Merged(text, self._is_within(text))
-            if self.workbook:
-                from divescore.output.workbook import untouched
-
-                if not untouched(path):
-                    return Content(self._whole(merged.text, merged.tab), False)
+            if self.workbook and not untouched(path):
+                return Content(self._whole(merged.text, merged.tab), False)
             return Content(self._whole(merged.text), merged.complete)
 
         try:
@@ -136,8 +134,6 @@ class Destination:
     def _whole(self, text: str, tab: str = "") -> bytes:
         if not self.workbook:
             return self._encoded(text, first=True)
-        from divescore.output.workbook import workbook_bytes
-
         return workbook_bytes(csv_rows(text), self.path if tab else None, tab)
 
     def _encoded(self, text: str, first: bool) -> bytes:

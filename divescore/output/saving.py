@@ -10,6 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+lazy from filelock import FileLock
+
 from divescore.files import replacing
 
 log = logging.getLogger(__name__)
@@ -98,8 +100,6 @@ def save_beside(path: Path, kind: str, data: bytes) -> Path:
 @contextmanager
 def _turn() -> Iterator[None]:
     """One of this user's runs saves at a time. Without a lock, the stamps are the only guard."""
-    from filelock import FileLock
-
     with ExitStack() as stack:
         with suppress(OSError, RuntimeError):
             user = sha256(bytes(Path.home())).hexdigest()[:12]

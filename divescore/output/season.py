@@ -57,5 +57,5 @@ def _table(rows: Sequence[Day], room: int) -> Iterator[str]:
         left = (
             a + " " * (n - cell_len(a)) for a, n in zip(line, widths[:TEXT_COLUMNS], strict=False)
         )
-        right = map(str.rjust, line[TEXT_COLUMNS:], widths[TEXT_COLUMNS:])
+        right = map(str.rjust, line[TEXT_COLUMNS:], widths[TEXT_COLUMNS:], strict=True)
         yield gap.join((*left, *right)) + "\n"

@@ -1,8 +1,8 @@
 """Rows for a person to read. Column widths are fixed beforehand, so that rows can stream."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -90,4 +90,6 @@ def _columns(cells: Iterable[str], file_width: int, style: str = "") -> Table:
 
 def shared_folder(videos: Sequence[Path]) -> str:
     """The start of every video's path, up to a slash, which need not be repeated."""
-    return re.sub(r"[^/]*\Z", "", os.path.commonprefix([video.as_posix() for video in videos]))
+    levels = zip(*(video.as_posix().split("/")[:-1] for video in videos), strict=False)
+    shared = takewhile(lambda names: len(set(names)) == 1, levels)
+    return "".join(f"{names[0]}/" for names in shared)

@@ -182,7 +182,7 @@ def _codes(true: Sequence[Hashable], said: Sequence[Hashable]) -> NDArray:
 
 def _count(name: str, flags: ArrayLike) -> Iterator[Figure]:
     if np.size(flags):
-        yield Figure(name, int(np.sum(flags)), None, None, None, np.size(flags))
+        yield Figure(name, int(np.asarray(flags).sum()), None, None, None, np.size(flags))
 
 
 def _figure(name: str, metric: Metric, true: NDArray, said: NDArray, guess: NDArray) -> Figure:

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+lazy from charset_normalizer import from_bytes
 
 from divescore.errors import DivescoreError
 from divescore.sheet.cells import unguard
@@ -70,8 +71,6 @@ def _reading(path: Path) -> Iterator[None]:
 
 def decode(content: bytes) -> str:
     """A file's text, or "" if it holds none."""
-    from charset_normalizer import from_bytes
-
     readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
     return str(min(readings, key=lambda each: ENCODINGS.index(each.encoding), default=""))
 

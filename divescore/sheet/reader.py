@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from divescore import rules
 from divescore.errors import DivescoreError
@@ -18,8 +17,6 @@ from divescore.sheet.grid import read_grid
 from divescore.sheet.marks import Mark, Sheet, contradictions, refuse
 from divescore.sheet.matching import path_parts
 from divescore.sheet.retyped import retyped_dive, retyped_height, retyped_score
-
-T = TypeVar("T")
 
 BLANKS = ("", "-", "–", "—", "n/a", "na")
 FOOTERS = ("total", "totals", "sum", "average", "mean")
@@ -49,7 +46,7 @@ def read_sheet(path: str | Path) -> Sheet:
         if mark:
             marks.append(mark)
             by_file[path_parts(mark.file)].append(mark)
-    refuse(path, mistakes + [found for same in by_file.values() for found in contradictions(same)])
+    refuse(path, mistakes + [*contradictions(same) for same in by_file.values()])
     warnings = [f"{path}: {warning}" for warning in (*doubts, *unread(grid.header))]
     warnings += [f"{path}, {_lines(numbers)}: {warning}" for warning, numbers in warned.items()]
     return Sheet(path, tuple(marks), tuple(warnings))
@@ -195,12 +192,12 @@ class _Line:
         text = self.texts[self.columns[meaning]] if meaning in self.columns else ""
         return "" if text.lower() in BLANKS and meaning != "diver" else text
 
-    def cell(self, meaning: str, parse: Callable[[str], T]) -> T | None:
+    def cell[T](self, meaning: str, parse: Callable[[str], T]) -> T | None:
         """What the cell says, or None if it is blank or wrong."""
         text = self.text(meaning)
         return self.attempt(meaning, lambda: parse(text)) if text else None
 
-    def attempt(self, meaning: str, work: Callable[[], T]) -> T | None:
+    def attempt[T](self, meaning: str, work: Callable[[], T]) -> T | None:
         try:
             return work()
         except DivescoreError as error:

@@ -104,7 +104,7 @@ def timed_splash(proposal: Proposal, from_s: float, place: np.ndarray, px_per_m:
 def is_steady(proposal: Proposal, track: Track, flying: np.ndarray) -> bool:
     """Whether the video ran at one speed through the flight, and the track is in real time."""
     steps = np.flatnonzero(flying & track.fresh)
-    if not len(steps) or proposal.arc.playback.changes(*track.times_s[[0, steps[-1]]]):
+    if not len(steps) or proposal.arc.playback.changes(*track.times_s[[0, int(steps[-1])]]):
         return False
     off_px = np.hypot(*(track.poses.points[steps, Point.CENTRE] - track.centre(steps)).T)
     ratio = 2 * track.path[0, 1] / (G * STEP_S**2) / track.px_per_m

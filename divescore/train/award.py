@@ -34,7 +34,7 @@ class Graded:
 
 
 def fit_heads(dives: Sequence[Graded]) -> Heads:
-    plain = [seen for dive in dives for seen in dive.copies[:2]]
+    plain = [*dive.copies[:2] for dive in dives]
     prior = Prior(
         Standardiser.fit(np.array([seen.appearance for seen in plain])),
         Standardiser.fit(np.array([seen.scene for seen in plain])),

@@ -97,14 +97,14 @@ class _Batches:
 
     def _drawn(self, step: int) -> list[CropSample]:
         rng = np.random.default_rng([*self.seed, step])
-        chosen = rng.integers(len(self.performances), size=BATCH // 2)
+        chosen = rng.integers(len(self.performances), size=BATCH // 2).tolist()
         return [draw_crop(self.performances[index], self.scenes, rng) for index in chosen]
 
     def __call__(self, step: int) -> list[CropSample]:
         ahead = self._ahead[step + REUSE_STEPS] = self._drawn(step + REUSE_STEPS)
         samples = self._ahead.pop(step, None) or self._drawn(step)
         rng = np.random.default_rng([*self.seed, step, REAL_IN_BATCH])
-        chosen = rng.integers(len(self.real), size=REAL_IN_BATCH) if self.real else ()
+        chosen = rng.integers(len(self.real), size=REAL_IN_BATCH).tolist() if self.real else ()
         real = [roughen(self.real[index], self.scenes, rng) for index in chosen]
         return samples + [sample.mirrored() for sample in ahead] + real
 

@@ -41,9 +41,9 @@ class Script:
     heard: list[str]
 
     @staticmethod
-    def of(dives: Sequence[tuple[Mark, Assessment]]) -> "Script":
+    def of(dives: Sequence[tuple[Mark, Assessment]]) -> Script:
         remarks = [words_of(mark.extra.get("remarks", ""))[:MOST_WORDS] for mark, _ in dives]
-        uses = Counter(word for remark in remarks for word in remark)
+        uses = Counter(*remark for remark in remarks)
         known = sorted(word for word in uses.keys() - UNSAID if uses[word] >= FEWEST_USES)
         vocabulary = ["", "?", *known]
         numbers = {word: number for number, word in enumerate(vocabulary)}
@@ -80,7 +80,7 @@ def train_caption(
     head = Captioner(len(script.vocabulary))
 
     def losses(_: int, rng: np.random.Generator) -> dict[str, Tensor]:
-        chosen = rng.integers(len(script.words), size=BATCH)
+        chosen = rng.integers(len(script.words), size=BATCH).tolist()
         clips = head.clip(script.features[chosen] * (torch.rand(BATCH, 1, 1) > BLIND_SHARE))
         return {"words": caption_loss(head, clips, script.facts[chosen], script.words[chosen])}
 

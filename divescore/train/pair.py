@@ -61,7 +61,7 @@ def train_pair(
     seen, wanted = torch.cat(overviews), torch.tensor(pairs)
 
     def losses(_: int, rng: np.random.Generator) -> dict[str, Tensor]:
-        chosen = rng.integers(len(wanted), size=BATCH)
+        chosen = rng.integers(len(wanted), size=BATCH).tolist()
         logits = head(seen[chosen])[:, 0]
         return {"pair": nn.functional.binary_cross_entropy_with_logits(logits, wanted[chosen])}
 

@@ -71,8 +71,8 @@ def _labelled(
 ) -> Iterator[CropSample]:
     """Each `crop` is (3, WIDE_PX, WIDE_PX, 3): the frame, and its neighbours before and after."""
     last = len(track.times_s) - 1
-    steps = np.r_[np.linspace(0, last, CROPS_A_DIVE).round(), last - np.arange(ENTRY_CROPS)]
-    steps = np.unique(steps.clip(0).astype(int))
+    spaced = np.r_[np.linspace(0, last, CROPS_A_DIVE).round(), last - np.arange(ENTRY_CROPS)]
+    steps: np.ndarray = np.unique(spaced.clip(0).astype(int))
     steps -= ~track.fresh[steps] & (steps > 0)
     frames = nearest_frames(proposal.frames, track.times_s[steps])
     centres = track.poses.points[steps, Point.CENTRE]

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 from torch.utils.data import DataLoader, Dataset
 
 from divescore.analyse.cores import usable_cores
 from divescore.errors import DivescoreError
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 MOST_WORKERS = 16
 
@@ -27,14 +24,26 @@ class _Calls(Dataset[Any]):
             return [DivescoreError(str(error))]
 
 
-def spread(make: Callable[[T], U], items: Iterable[T], workers: int | None = None) -> Iterator[U]:
+def _keep_to_one_core(_: int) -> None:
+    cv2.setNumThreads(0)
+
+
+def spread[T, U](
+    make: Callable[[T], U], items: Iterable[T], workers: int | None = None
+) -> Iterator[U]:
     """Like `map`, but dealt in turn to processes that each keep a copy of `make`.
 
     They cannot use a GPU.
     """
-    cv2.setNumThreads(0)  # a forked process would wait for threads that it does not have
     workers = min(workers or usable_cores(), MOST_WORKERS)
-    loader = DataLoader(_Calls(make), None, sampler=items, num_workers=workers, collate_fn=list)
+    loader = DataLoader(
+        _Calls(make),
+        None,
+        sampler=items,
+        num_workers=workers,
+        collate_fn=list,
+        worker_init_fn=_keep_to_one_core,
+    )
     for (made,) in loader:
         if isinstance(made, DivescoreError):
             raise made

@@ -39,7 +39,7 @@ class Example:
     form: np.ndarray  # as the heads give it
 
     @staticmethod
-    def of(sample: TrackSample, slack: float) -> "Example":
+    def of(sample: TrackSample, slack: float) -> Example:
         classes: tuple[int, ...] = (UNKNOWN,) * 7
         form = np.array(astuple(sample.form))
         if sample.dive and sample.height_m:
@@ -103,8 +103,9 @@ def train_temporal(
         return _losses(model(batch + noise, mask), examples)
 
     def losses(_: int, rng: np.random.Generator) -> dict[str, Tensor]:
-        examples = [real[i] for i in rng.integers(len(real), size=REAL_IN_BATCH)] if real else []
-        examples += [simulated[i] for i in rng.integers(len(simulated), size=BATCH - len(examples))]
+        chosen = rng.integers(len(real), size=REAL_IN_BATCH).tolist() if real else []
+        others = rng.integers(len(simulated), size=BATCH - len(chosen)).tolist()
+        examples = [real[i] for i in chosen] + [simulated[i] for i in others]
         examples.sort(key=lambda example: len(example.signals))  # so that little is padding
         parts = [noisy(examples[at : at + BATCH // 2]) for at in (0, BATCH // 2)]
         return {name: (parts[0][name] + parts[1][name]) / 2 for name in parts[0]}

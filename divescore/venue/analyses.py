@@ -65,7 +65,7 @@ def stored_analyses(
                 if dive.model_id != model_id:
                     arrays = _portable(arrays, places[dive.model_id])
                 analyses[dive.id] = unflatten(Analysis, arrays)
-            except (KeyError, IndexError, TypeError, SafetensorError):
+            except KeyError, IndexError, TypeError, SafetensorError:
                 continue
     return analyses
 

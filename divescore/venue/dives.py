@@ -33,7 +33,7 @@ class Said:
         labelled = self.score is not None or self.dive or self.height_m
         return bool(labelled) and not (self.failed or self.not_a_dive)
 
-    def with_mark(self, mark: Mark) -> "Said":
+    def with_mark(self, mark: Mark) -> Said:
         """A sheet's cells replace what was said before, and its blanks leave that alone."""
         newer = mark.failed or mark.score is not None
         return replace(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from divescore.analyse.analysis import Analysis
 from divescore.rules import parse_dive
@@ -19,7 +18,6 @@ MOST_MARKS = 2000  # only the newest are fitted, which takes time as the cube of
 MOST_CHECKED = 150  # a check is up to twenty fits
 ACCEPTED_WEIGHT = 0.5  # of a number that a coach let stand, against one that was typed
 
-T = TypeVar("T")
 Scored = Sequence[tuple[KnownDive, Assessment]]
 
 
@@ -97,6 +95,6 @@ def _sample(scored: Scored) -> Scored:
     return sorted([*new, *evenly(old, MOST_CHECKED - len(new))], key=lambda each: each[0].id)
 
 
-def evenly(items: Sequence[T], most: int) -> list[T]:
+def evenly[T](items: Sequence[T], most: int) -> list[T]:
     count = min(len(items), most)
     return [items[index * len(items) // count] for index in range(count)]

@@ -8,6 +8,7 @@ from platformdirs import user_data_path
 
 from divescore.errors import DivescoreError
 from divescore.venue.store import FORMAT, Venue
+lazy from divescore.venue.migrate import migrate
 
 SUFFIX, OLD_SUFFIX = ".sqlite", ".safetensors"
 
@@ -59,8 +60,6 @@ def open_venue(name: str | Path, write: bool = False) -> Venue:
         elif not source.is_file():
             raise DivescoreError(f"{source} is not a file, so it cannot be a venue")
         elif is_old(source):
-            from divescore.venue.migrate import migrate
-
             return migrate(source, path, write)
     except OSError as error:
         verb = "write" if write else "read"

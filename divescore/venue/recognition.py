@@ -10,6 +10,7 @@ from functools import cache
 
 import numpy as np
 from scipy.special import logsumexp, softmax
+lazy from scipy.optimize import minimize
 
 from divescore.analyse.analysis import Evidence
 from divescore.network.reading import TABLE
@@ -60,7 +61,7 @@ class VenueRecognition:
     duals: np.ndarray | None = None  # (N, traits)
 
     @staticmethod
-    def fit(labels: Sequence[Label]) -> "VenueRecognition":
+    def fit(labels: Sequence[Label]) -> VenueRecognition:
         """`labels` are oldest first. One without an embedding only makes its dive likelier."""
         heights_m = frozenset(label.height_m for label in labels)
         odds = table_odds(heights_m, frozenset(label.dive for label in labels))
@@ -95,8 +96,6 @@ def _regress(
     kernel: np.ndarray, prior: np.ndarray, allowed: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """The likeliest dual coefficients, from (N, len(TABLE)) log odds and labels."""
-    from scipy.optimize import minimize  # slow to import, and scoring does without it
-
     root, traits = PRIOR_SD * np.linalg.cholesky(kernel + 1e-4 * np.eye(len(kernel))), _traits()
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:

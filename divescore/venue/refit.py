@@ -32,7 +32,7 @@ FITTING_CODE = ("rules", "scoring", "venue")
 @cache
 def _fitting_code() -> list[bytes]:
     package = Path(__file__).parents[1]
-    files = (file for part in FITTING_CODE for file in (package / part).rglob("*.py"))
+    files = (*(package / part).rglob("*.py") for part in FITTING_CODE)
     return [sha256(file.read_bytes()).digest() for file in sorted(files)]
 
 

@@ -105,7 +105,7 @@ def histories(dives: Iterable[KnownDive]) -> list[History]:
 
 
 def season_rows(found: Iterable[History]) -> list[Day]:
-    rows = [row for history in found for row in history.days()]
+    rows = [*history.days() for history in found]
     return sorted(rows, key=lambda row: (not row.day, row.day))
 
 

@@ -55,20 +55,20 @@ class Venue:
         with self.reading() as tables:
             return tables.dives("NOT not_a_dive")
 
-    def reading(self) -> AbstractContextManager["Tables"]:
+    def reading(self) -> AbstractContextManager[Tables]:
         return self._transaction(False)
 
-    def writing(self) -> AbstractContextManager["Tables"]:
+    def writing(self) -> AbstractContextManager[Tables]:
         """All of the block's changes are on the disk when it ends, or none is."""
         return self._transaction(True)
 
     @contextmanager
-    def _transaction(self, writes: bool) -> Iterator["Tables"]:
+    def _transaction(self, writes: bool) -> Iterator[Tables]:
         # A reader too opens it for writing where it may, to roll back what a killed writer left.
         address = f"{self.path.absolute().as_uri()}?mode=rw"
         try:
             with closing(
-                sqlite3.connect(address, PATIENCE_S, isolation_level=None, uri=True)
+                sqlite3.connect(address, timeout=PATIENCE_S, isolation_level=None, uri=True)
             ) as db:
                 db.execute("PRAGMA foreign_keys = ON" if writes else "PRAGMA query_only = ON")
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
@@ -80,7 +80,7 @@ class Venue:
         except sqlite3.DatabaseError as error:
             raise self._damaged() from error
 
-    def _checked(self, db: sqlite3.Connection, writes: bool) -> "Tables":
+    def _checked(self, db: sqlite3.Connection, writes: bool) -> Tables:
         kind, version, parts = db.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"

@@ -37,7 +37,7 @@ def list_videos(paths: Iterable[Path], passed_over: list[Path] | None = None) ->
     """
     seen: set[str] = set()
     others: list[Path] = []
-    videos = [video for path in paths for video in _walk(path, seen, others)]
+    videos = [*_walk(path, seen, others) for path in paths]
     if passed_over is not None:
         passed_over += [other for other in others if os.path.realpath(other) not in seen]
     return videos

@@ -141,7 +141,7 @@ class Packets:
                     if since_broken > JOIN_PACKETS:
                         self.losses += 1
                     yield packet
-        except (av.FFmpegError, IndexError):  # PyAV's IndexError: garbage read as a new stream
+        except av.FFmpegError, IndexError:  # PyAV's IndexError: garbage read as a new stream
             self.losses += 1
         if since_broken:
             self.losses += 1

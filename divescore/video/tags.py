@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from divescore.video.files import UnreadableVideo
+lazy from divescore.video.container import open_container
 
 # Apple's tag and QuickTime's older one, both in the time zone of the filming.
 LOCAL_TAGS = ("com.apple.quicktime.creationdate", "date")
@@ -18,14 +19,12 @@ def recorded_at(path: Path) -> datetime | None:
 
     It is the time at the pool where the tags give its zone, and otherwise this machine's.
     """
-    from divescore.video.container import open_container
-
     try:
         with open_container(path) as container:
             tags = {name.lower(): text for name, text in container.metadata.items()}
             length = timedelta(microseconds=container.duration or 0)
         return _first_frame(tags, length)
-    except (UnreadableVideo, OSError, OverflowError, ValueError):
+    except UnreadableVideo, OSError, OverflowError, ValueError:
         return None
 
 

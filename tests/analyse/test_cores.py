@@ -25,5 +25,5 @@ def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, groups, file
         (tmp_path / name).write_text(content)
     monkeypatch.setattr(cores, "OWN_GROUPS", tmp_path / "own")
     monkeypatch.setattr(cores, "GROUPS", tmp_path)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 64)
     assert cores.usable_cores() == expected

@@ -8,18 +8,17 @@ from divescore.train.simulate.flight import random_performance
 from divescore.train.spread import spread
 
 
-def test_batches_are_the_same_on_any_number_of_cores(monkeypatch):
-    monkeypatch.setattr(body, "BATCH", 4)
-    monkeypatch.setattr(body, "REUSE_STEPS", 2)
+def test_batches_are_the_same_on_any_number_of_cores():
+    steps = [0, 1, body.REUSE_STEPS, body.REUSE_STEPS + 1]  # the last two reuse crops
     rng = np.random.default_rng(0)
     performances, scenes = [random_performance(rng) for _ in range(3)], [draw_crowd(rng)]
 
     def crops(workers):
-        batches = spread(body._Batches(performances, scenes, (), (0,)), range(6), workers)
+        batches = spread(body._Batches(performances, scenes, (), (0,)), steps, workers)
         return np.array([[sample.crop for sample in batch] for batch in batches])
 
     alone = crops(1)
-    assert alone.shape[:2] == (6, 4)
+    assert alone.shape[:2] == (4, body.BATCH)
     assert np.array_equal(alone, crops(2))
 
 

@@ -116,7 +116,7 @@ class Practice:
         with self.lock:
             with self.venue.reading() as tables:
                 identities = {each.video_id for each in self.recordings if each.video_id}
-                now = [known for identity in identities for known in tables.in_video(identity)]
+                now = [*tables.in_video(identity) for identity in identities]
             for known in now:
                 if (old := self.dives.get(known.id)) and old.known.said != known.said:
                     self._show(replace(old, known=known, held=False))

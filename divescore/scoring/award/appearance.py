@@ -18,7 +18,7 @@ class Standardiser:
     scale: np.ndarray
 
     @staticmethod
-    def fit(features: np.ndarray) -> "Standardiser":
+    def fit(features: np.ndarray) -> Standardiser:
         spread = features.std(0)
         shares = np.repeat(
             [1 / (width * len(LAYER_WIDTHS)) for width in LAYER_WIDTHS], LAYER_WIDTHS
@@ -40,7 +40,7 @@ class Scenes:
     reach: float = 1.0  # how far from their span its footage lies when left out
 
     @staticmethod
-    def fit(scenes: np.ndarray, folds: np.ndarray, least_reach: float) -> "Scenes":
+    def fit(scenes: np.ndarray, folds: np.ndarray, least_reach: float) -> Scenes:
         def span(known: np.ndarray) -> Scenes:
             centred = known - known.mean(0)
             axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]

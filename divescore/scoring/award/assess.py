@@ -50,7 +50,7 @@ class Heads:
     heights_m: np.ndarray  # its boards
 
     @staticmethod
-    def load(weights: Stored) -> "Heads":
+    def load(weights: Stored) -> Heads:
         return unflatten(Heads, weights.under("award"))
 
     def familiarity(self, evidence: Evidence) -> float:

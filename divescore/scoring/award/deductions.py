@@ -108,17 +108,19 @@ def _costs(measured: Measurements, dive: Dive, height_m: float) -> np.ndarray:
     off_deg = (abs(angle_deg - BEST_ANGLE_DEG) - 4).clip(0)
     # Divers still close a little bend as they go in.
     bent_deg = (_spread(measured.hips_at_entry_deg, sd.hips_at_entry_deg, 20, 20) - 20).clip(0)
-    costs = Deductions(
-        lean=0.06 * (lean_deg - allowed_deg).clip(0, 25) * (not dive.armstand),
-        low=(0.5 if platform else 2.6) * (1 - rise).clip(0, 1) * (not dive.armstand),
-        close=2.5 * (0.7 - _spread(measured.distance_m, 0.15, 1.3, 0.4)).clip(0) * (not platform),
-        loose=0.03 * open_deg.clip(0, 60) * (not dive.half_twists),  # a twister's pike is brief
-        knees=0.03 * soft_deg.clip(0, 50),
-        late=0.012 * bent_deg + (bent_deg / 45) ** 2,  # with no come-out, the rules allow 2
-        rotation=0.055 * off_deg + (off_deg / 24) ** 2,  # a smack costs all
-        splash=0.6 * _spread(splash_doublings(measured, height_m), 0.3, 0.8, 0.8).clip(0, 3),
-    )
-    return np.array(costs)
+    costs = {
+        "lean": 0.06 * (lean_deg - allowed_deg).clip(0, 25) * (not dive.armstand),
+        "low": (0.5 if platform else 2.6) * (1 - rise).clip(0, 1) * (not dive.armstand),
+        "close": 2.5
+        * (0.7 - _spread(measured.distance_m, 0.15, 1.3, 0.4)).clip(0)
+        * (not platform),
+        "loose": 0.03 * open_deg.clip(0, 60) * (not dive.half_twists),  # a twister's pike is brief
+        "knees": 0.03 * soft_deg.clip(0, 50),
+        "late": 0.012 * bent_deg + (bent_deg / 45) ** 2,  # with no come-out, the rules allow 2
+        "rotation": 0.055 * off_deg + (off_deg / 24) ** 2,  # a smack costs all
+        "splash": 0.6 * _spread(splash_doublings(measured, height_m), 0.3, 0.8, 0.8).clip(0, 3),
+    }
+    return np.array([costs[fault] for fault in Deductions._fields])
 
 
 def deduct(measured: Measurements, dive: Dive, height_m: float) -> tuple[Deductions, float, float]:

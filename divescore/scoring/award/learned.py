@@ -99,7 +99,7 @@ class VenueAward:
         marks: Sequence[float] | np.ndarray,
         divers: Sequence[str] | None = None,
         counts: np.ndarray | None = None,
-    ) -> "VenueAward":
+    ) -> VenueAward:
         """The range is set on each of the `divers` left out, or else on each dive. An augmented
         copy of a dive `counts` for less than 1."""
         counts = np.ones(len(dives)) if counts is None else counts

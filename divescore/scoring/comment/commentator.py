@@ -46,7 +46,7 @@ class Commentator:
     heard: Sequence[str]  # a fingerprint of each remark in training
 
     @staticmethod
-    def load(weights: Stored) -> "Commentator":
+    def load(weights: Stored) -> Commentator:
         if "vocabulary" not in weights.facts:
             raise DivescoreError("this model was trained without remarks: use --commentary coach")
         head = Captioner(len(weights.facts["vocabulary"]))

@@ -75,7 +75,7 @@ class Build:
     woman: bool = False
 
     @staticmethod
-    def random(rng: np.random.Generator) -> "Build":
+    def random(rng: np.random.Generator) -> Build:
         woman = bool(rng.random() < 0.5)
         return Build(
             stature=rng.normal(0.96 if woman else 1.02, 0.035),

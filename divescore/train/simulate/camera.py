@@ -38,7 +38,7 @@ class Camera:
         scale = self.px_per_m * self.distance_m / np.maximum(self.distance_m - seen[..., 2], 1)
         return self.centre_px + seen[..., :2] * scale[..., None] * (self.aspect, 1), scale
 
-    def shifted(self, by_px: np.ndarray) -> "Camera":
+    def shifted(self, by_px: np.ndarray) -> Camera:
         return replace(self, centre_px=self.centre_px + by_px)
 
 

@@ -36,7 +36,7 @@ class CropSample:
     zoom: float  # log of the body's size against the nominal one
     board_side: int  # 0 left, 1 right
 
-    def mirrored(self) -> "CropSample":
+    def mirrored(self) -> CropSample:
         truth = replace(
             self.truth,
             points_px=self.truth.points_px * (-1, 1) + (CROP_PX - 1, 0),

@@ -19,8 +19,8 @@ def through_h264(pictures: Sequence[np.ndarray], quantiser: int) -> list[np.ndar
     decoder = av.CodecContext.create("h264", "r")
     decoder.thread_count = 1
     frames = (av.VideoFrame.from_ndarray(picture, "rgb24") for picture in pictures)
-    packets = [packet for frame in (*frames, None) for packet in encoder.encode(frame)]
-    decoded = (frame for packet in (*packets, None) for frame in decoder.decode(packet))
+    packets = [*encoder.encode(frame) for frame in (*frames, None)]
+    decoded = (*decoder.decode(packet) for packet in (*packets, None))
     return [frame.to_ndarray(format="rgb24") for frame in decoded]
 
 

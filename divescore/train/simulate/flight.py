@@ -178,7 +178,7 @@ def perform(
     flight_s = (upward + np.sqrt(upward**2 + 2 * G * fall_m)) / G
     times_s = np.arange(-round(LEAD_S / STEP_S), (flight_s + TAIL_S) / STEP_S) * STEP_S
     hips_in_s = flight_s + min(reach_m / (G * flight_s - upward), TAIL_S / 2)
-    takeoff, contact, hips_in = np.searchsorted(times_s, [0, flight_s, hips_in_s])
+    takeoff, contact, hips_in = np.searchsorted(times_s, [0, flight_s, hips_in_s]).tolist()
 
     poses, twist = choreograph(dive, faults, flight_s, times_s, rng)
     facing = 1 if dive.faces_water or dive.direction == 0 else -1

@@ -32,7 +32,7 @@ class Look:
     ponytail: bool = False
 
     @staticmethod
-    def random(rng: np.random.Generator, tone: float | None = None) -> "Look":
+    def random(rng: np.random.Generator, tone: float | None = None) -> Look:
         """`tone` runs from 0, the lightest skin, to 1, the darkest."""
         place = (rng.random() if tone is None else tone) * (len(SKIN_TONES) - 1)
         skin = np.array([np.interp(place, range(len(SKIN_TONES)), c) for c in SKIN_TONES.T])

@@ -36,7 +36,7 @@ class Faults:
     feet: float = 0.0  # 0-1, flat feet and legs apart
 
     @staticmethod
-    def random(rng: np.random.Generator) -> "Faults":
+    def random(rng: np.random.Generator) -> Faults:
         """A diver of any standard, whose faults tend to come together."""
         rough = rng.uniform(0.1, 1)
         entry_deg = rng.standard_t(4) * (4 + 16 * rough)
