@@ -5,7 +5,6 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
-from torchvision.models.resnet import BasicBlock, conv1x1, resnet18
 
 from divescore.errors import DivescoreError
 from divescore.network.hub import fetch
@@ -15,10 +14,28 @@ REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 IMAGENET_MEAN, IMAGENET_SD = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
 
 
-def layer(before: int, after: int) -> nn.Sequential:
-    """A ResNet layer of any width, which halves the size of its maps."""
-    shortcut = nn.Sequential(conv1x1(before, after, 2), nn.BatchNorm2d(after))
-    return nn.Sequential(BasicBlock(before, after, 2, shortcut), BasicBlock(after, after))
+class Block(nn.Module):
+    """ResNet's residual block. Importing torchvision's would add a second and 175 MB to a run."""
+
+    def __init__(self, before: int, after: int, stride: int = 1) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv2d(before, after, 3, stride, 1, bias=False)
+        self.bn1 = nn.BatchNorm2d(after)
+        self.conv2 = nn.Conv2d(after, after, 3, 1, 1, bias=False)
+        self.bn2 = nn.BatchNorm2d(after)
+        self.downsample = nn.Sequential()
+        if stride > 1:
+            shortcut = nn.Conv2d(before, after, 1, stride, bias=False)
+            self.downsample.extend([shortcut, nn.BatchNorm2d(after)])
+
+    def forward(self, maps: Tensor) -> Tensor:
+        change = self.bn2(self.conv2(self.bn1(self.conv1(maps)).relu_()))
+        return change.add_(self.downsample(maps)).relu_()
+
+
+def layer(before: int, after: int, stride: int = 2) -> nn.Sequential:
+    """A ResNet layer of any width."""
+    return nn.Sequential(Block(before, after, stride), Block(after, after))
 
 
 def fold_batch_norms(module: nn.Module) -> None:
@@ -44,10 +61,15 @@ class Backbone(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         with torch.device("meta"):  # no time is spent on values that are about to be replaced
-            resnet = resnet18()
-        resnet.load_state_dict(pretrained_tensors(), assign=True)
-        self.conv1, self.bn1, self.maxpool = resnet.conv1, resnet.bn1, resnet.maxpool
-        self.layer1, self.layer2, self.layer3 = resnet.layer1, resnet.layer2, resnet.layer3
+            self.conv1, self.bn1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False), nn.BatchNorm2d(64)
+            self.maxpool = nn.MaxPool2d(3, 2, 1)
+            self.layer1, self.layer2, self.layer3 = (
+                layer(64, 64, 1),
+                layer(64, 128),
+                layer(128, 256),
+            )
+        tensors = pretrained_tensors()
+        self.load_state_dict({name: tensors[name] for name in self.state_dict()}, assign=True)
         fold_batch_norms(self)
         self.requires_grad_(False)
 
