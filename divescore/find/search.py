@@ -16,6 +16,7 @@ STRIDES = (1, 2, 3, 4, 8)  # in every nth tick, slow motion looks like real time
 MIN_STRENGTH = 0.25  # weaker parabolas are not worth weighing
 MIN_CONFIDENCE = 0.2  # proposals are verified later, so a doubtful one is kept
 PLAIN_CONFIDENCE = 0.97  # a flight this clear lacks no more than the tracker can find
+EVEN_CONFIDENCE = 0.5
 RETIMED = 2  # flights at each search, the strongest, are tried at other playback speeds
 LAG_S = 1.7  # seeds wait this long, so that their paths can grow
 OVERRULE = 1.25  # times the merit of a settled flight, for a late rival to be proposed as well
@@ -36,6 +37,14 @@ class Weighed(NamedTuple):
         flight = self.flight
         stretch = (flight.end_s - flight.start_s) / flight.flight_s
         return flight.strength * self.confidence * math.sqrt(stretch)
+
+    def yields_to(self, better: Weighed) -> bool:
+        """Whether a rival with more merit may displace it. Double speed is a guess that the tracker
+        may reject, and a scrap of slow motion may be someone walking behind a whole dive."""
+        flight, slowdown = self.flight, better.flight.slowdown
+        if flight.slowdown == 1 < slowdown and flight.whole and self.confidence > EVEN_CONFIDENCE:
+            return better.flight.whole
+        return slowdown >= min(flight.slowdown, 1)
 
 
 class Search:
@@ -79,8 +88,7 @@ class Search:
                 continue
             # A scrap of a slow dive may settle before the whole is seen, and must not hide it.
             better = waiting + [old for old in self._settled if old.merit * OVERRULE > new.merit]
-            # Double speed is a guess that the tracker may reject, so it displaces no other speed.
-            others = [f for f, _ in better if f.slowdown >= min(flight.slowdown, 1)]
+            others = [each.flight for each in better if new.yields_to(each)]
             if flight.slowdown != 1:
                 others += [f for f in plain if _within(flight, f)]
             if any(rivals(flight, other, shot) for other in others):

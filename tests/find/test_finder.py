@@ -145,6 +145,18 @@ def test_deep_slow_motion_is_found_whole(watch):
     assert_follows(max(proposals, key=lambda found: found.arc.confidence), diver, slowdown=8)
 
 
+@pytest.mark.parametrize("slowness", [4, 8])
+def test_a_slow_drift_elsewhere_does_not_hide_a_dive(watch, slowness):
+    class Drifter(Diver):
+        def draw(self, scene, time_s):
+            super().draw(scene, self.takeoff_s + time_s / slowness)
+
+    diver = Diver(2.5, height_m=1, lift_m_s=3)
+    proposals = watch(film([diver, Drifter(board_px=220, lift_m_s=0)], 9))
+    (real_time,) = (proposal for proposal in proposals if proposal.arc.slowdown == 1)
+    assert real_time.arc.end_s == pytest.approx(diver.entry_s, abs=0.15)
+
+
 def test_a_motionless_pool_does_not_cost_a_dive_its_frames(watch):
     pictures = list(film([Diver()]))
     (proposal,) = watch(pictures + pictures[-1:] * 450)
